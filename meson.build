@@ -46,4 +46,5 @@ if get_option('gui')
 endif
 if get_option('tests')
   subdir('tests')
+  subdir('bench')
 endif

@@ -1,5 +1,6 @@
 #include "config.h"
 #include "installation.h"
+#include "text-size.h"
 #include "toolkit.h"
 #include "window.h"
 
@@ -25,25 +26,14 @@ static void on_startup(GtkApplication *application) {
   static const GActionEntry actions[] = {
       {"new-window", on_new_window}, {"about", on_about}, {"quit", on_quit}};
   static const char *const shortcuts[][2] = {
-      {"app.new-window", "<Control>n"},
-      {"app.quit", "<Control>q"},
-      {"window.close", "<Control>w"},
-      {"win.open", "<Control>o"},
-      {"win.show-start", "<Alt>Home"},
-      {"win.show-record", "<Control><Shift>r"},
-      {"win.record", "<Control>r"},
-      {"win.stop", "<Control>period"},
-      {"win.reload", "F5"},
-      {"win.hot-path", "<Control>h"},
-      {"win.focus-source", "<Control>u"},
-      {"win.tree::top-down", "<Control>1"},
-      {"win.tree::bottom-up", "<Control>2"},
-      {"win.tree::flat", "<Control>3"},
-      {"win.page::profile", "<Alt>1"},
-      {"win.page::stacks", "<Alt>2"},
-      {"win.page::details", "<Alt>3"},
+      {"app.new-window", "<Control>n"},         {"app.quit", "<Control>q"},
+      {"window.close", "<Control>w"},           {"win.open", "<Control>o"},
+      {"win.open-file", "<Control><Shift>o"},   {"win.show-start", "<Alt>Home"},
+      {"win.show-record", "<Control><Shift>r"}, {"win.record", "<Control>r"},
+      {"win.stop", "<Control>period"},          {"win.reload", "F5"},
   };
   gtk_source_init();
+  sonde_apply_text_size();
   gtk_window_set_default_icon_name(APP_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                   application);

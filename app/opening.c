@@ -37,9 +37,9 @@ static void open_in_thread(GTask *task, gpointer, gpointer data, GCancellable *c
   SondeJob job = {cancellable, note_progress, opening};
   GError *error = NULL;
   g_autoptr(SondeDatabase) database = sonde_open_run(opening->folder, &options, &job, &error);
-  SondeCosts *costs = database ? sonde_costs_new_for_database(database, NULL, &error) : NULL;
-  if (costs)
-    g_task_return_pointer(task, costs, (GDestroyNotify)sonde_costs_unref);
+  SondeRun *run = database ? sonde_run_new(database, &job, &error) : NULL;
+  if (run)
+    g_task_return_pointer(task, run, g_object_unref);
   else
     g_task_return_error(task, error);
 }
@@ -57,6 +57,6 @@ void sonde_opening_start(gpointer source, const char *folder, GCancellable *canc
   g_timeout_add_full(G_PRIORITY_DEFAULT, PROGRESS_PERIOD_MS, show_progress, task, g_object_unref);
 }
 
-SondeCosts *sonde_opening_finish(GAsyncResult *result, GError **error) {
+SondeRun *sonde_opening_finish(GAsyncResult *result, GError **error) {
   return g_task_propagate_pointer(G_TASK(result), error);
 }

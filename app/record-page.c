@@ -164,25 +164,31 @@ static void on_event_picked(SondeRecordPage *self, const char *name) {
   gtk_editable_set_text(field, g_strchug(text));
 }
 
-static void on_folder_chosen(gpointer self, const char *path) {
+static void on_folder_chosen(gpointer self, const char *path, gpointer) {
+  if (!path)
+    return;
   g_autofree char *shown = g_filename_display_name(path);
   gtk_editable_set_text(SONDE_RECORD_PAGE(self)->fields[SONDE_FIELD_FOLDER], shown);
 }
 
-static void on_program_chosen(gpointer data, const char *path) {
+static void on_program_chosen(gpointer data, const char *path, gpointer) {
+  if (!path)
+    return;
   SondeRecordPage *self = data;
   g_autofree char *shown = g_filename_display_name(path), *folder = g_path_get_dirname(path);
   gtk_editable_set_text(self->fields[SONDE_FIELD_PROGRAM], shown);
   if (!*gtk_editable_get_text(self->fields[SONDE_FIELD_FOLDER]) && access(folder, W_OK) == 0)
-    on_folder_chosen(self, folder);
+    on_folder_chosen(self, folder, NULL);
 }
 
 static void choose_program(GtkWidget *self, const char *, GVariant *) {
-  sonde_choose_path(self, _("Choose the Program"), FALSE, on_program_chosen);
+  sonde_choose_path(self, _("Choose the Program"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+                    on_program_chosen, NULL);
 }
 
 static void choose_folder(GtkWidget *self, const char *, GVariant *) {
-  sonde_choose_path(self, _("Choose the Working Folder"), TRUE, on_folder_chosen);
+  sonde_choose_path(self, _("Choose the Working Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+                    NULL, on_folder_chosen, NULL);
 }
 
 static gboolean grab_focus(GtkWidget *widget) {

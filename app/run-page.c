@@ -1,7 +1,11 @@
 #include "run-page.h"
 
+#include "commands.h"
 #include "views/details-view.h"
+#include "views/profile-page.h"
+#include "views/selection-bar.h"
 #include "views/stacks-view.h"
+#include "views/timeline-page.h"
 
 #include <glib/gi18n.h>
 
@@ -9,76 +13,122 @@ struct _SondeRunPage {
   AdwBin parent_instance;
   GtkWidget *notice, *reload_button;
   GtkLabel *notice_text;
+  SondeSelectionBar *selection_bar;
   AdwViewStack *pages;
-  SondeProfilePage *profile;
-  AdwBin *stacks, *details; // Filled when first shown.
-  SondeCosts *costs;
+  AdwBin *profile, *timeline, *stacks, *details; // Each is filled when it is first shown.
+  SondeRun *run;
 };
 
 G_DEFINE_FINAL_TYPE(SondeRunPage, sonde_run_page, ADW_TYPE_BIN)
 
-static void fill_visible_page(SondeRunPage *self) {
-  gpointer page = adw_view_stack_get_visible_child(self->pages);
-  if (!self->costs || !page || adw_bin_get_child(page))
-    return;
-  adw_bin_set_child(page, page == self->stacks
-                              ? sonde_stacks_view_new(self->costs->tree)
-                              : sonde_details_view_new(self->costs->tree->database));
+static GtkWidget *new_content(SondeRunPage *self, AdwBin *page) {
+  if (page == self->profile)
+    return sonde_profile_page_new(self->run);
+  if (page == self->timeline)
+    return sonde_timeline_page_new(self->run);
+  return page == self->stacks ? sonde_stacks_view_new(self->run->sheet->costs)
+                              : sonde_details_view_new(self->run->database);
 }
 
-static void show_notice(SondeRunPage *self, const SondeFacts *facts) {
-  guint count = facts ? facts->notes->len : 0;
+static void fill_visible_page(SondeRunPage *self) {
+  AdwBin *page = ADW_BIN(adw_view_stack_get_visible_child(self->pages));
+  if (self->run && page && !adw_bin_get_child(page))
+    adw_bin_set_child(page, new_content(self, page));
+}
+
+static void focus_visible_page(SondeRunPage *self) {
+  fill_visible_page(self);
+  if (self->run && gtk_widget_get_root(GTK_WIDGET(self)))
+    gtk_widget_grab_focus(
+        adw_bin_get_child(ADW_BIN(adw_view_stack_get_visible_child(self->pages))));
+}
+
+static void on_sheet_changed(SondeRunPage *self) {
+  adw_bin_set_child(self->stacks, NULL);
+  fill_visible_page(self);
+}
+
+static void choose_page(GSimpleAction *, GVariant *name, gpointer data) {
+  SondeRunPage *self = data;
+  if (adw_view_stack_get_child_by_name(self->pages, g_variant_get_string(name, NULL)))
+    adw_view_stack_set_visible_child_name(self->pages, g_variant_get_string(name, NULL));
+}
+
+static void show_context(GSimpleAction *, GVariant *target, gpointer data) {
+  SondeRunPage *self = data;
+  SondeJump jump;
+  g_variant_get(target, "(ubb)", &jump.context, &jump.to_source, &jump.to_call);
+  adw_view_stack_set_visible_child(self->pages, GTK_WIDGET(self->profile));
+  if (jump.context < self->run->whole->tree->n_contexts)
+    sonde_profile_page_jump(SONDE_PROFILE_PAGE(adw_bin_get_child(self->profile)), jump);
+}
+
+static void show_notice(SondeRunPage *self) {
+  const SondeFacts *facts = sonde_database_get_facts(self->run->database);
+  guint count = (facts ? facts->notes->len : 0) + (self->run->load_failure != NULL);
   gtk_widget_set_visible(self->notice, count > 0);
   if (!count)
     return;
-  const char *first = facts->notes->pdata[0];
+  const char *first =
+      facts && !self->run->load_failure ? facts->notes->pdata[0] : self->run->load_failure;
   g_autofree char *text = g_strdup_printf(
       ngettext("%s There is %u more note.", "%s There are %u more notes.", count - 1), first,
       count - 1);
   gtk_label_set_text(self->notice_text, count > 1 ? text : first);
-  gtk_widget_set_visible(self->reload_button, !json_object_get_boolean_member_with_default(
-                                                  facts->audit, "finished", TRUE));
+  gtk_widget_set_visible(self->reload_button, facts && !json_object_get_boolean_member_with_default(
+                                                           facts->audit, "finished", TRUE));
 }
 
-void sonde_run_page_show(SondeRunPage *self, SondeCosts *costs) {
-  g_clear_pointer(&self->costs, sonde_costs_unref);
-  self->costs = sonde_costs_ref(costs);
-  show_notice(self, sonde_database_get_facts(costs->tree->database));
-  sonde_profile_page_show(self->profile, costs);
-  adw_bin_set_child(self->stacks, NULL);
-  adw_bin_set_child(self->details, NULL);
+SondeRunPage *sonde_run_page_new(SondeRun *run, const char *page) {
+  static const GActionEntry actions[] = {{"page", choose_page, "s"},
+                                         {"show-context", show_context, "(ubb)"}};
+  static const SondeShortcut shortcuts[] = {{"<Alt>1", "run.page::profile"},
+                                            {"<Alt>2", "run.page::timeline"},
+                                            {"<Alt>3", "run.page::stacks"},
+                                            {"<Alt>4", "run.page::details"}};
+  SondeRunPage *self = g_object_new(SONDE_TYPE_RUN_PAGE, NULL);
+  adw_view_stack_set_visible_child_name(self->pages, page);
+  self->run = g_object_ref(run);
+  sonde_add_actions(self, "run", actions, G_N_ELEMENTS(actions));
+  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_selection_bar_show(self->selection_bar, run);
+  show_notice(self);
   fill_visible_page(self);
+  sonde_follow(self->pages, "notify::visible-child", focus_visible_page, self);
+  sonde_follow(self->selection_bar, "picked", focus_visible_page, self);
+  sonde_follow(run, "sheet-changed", on_sheet_changed, self);
+  sonde_follow(run, "failed", sonde_say, self);
+  return self;
 }
 
 AdwViewStack *sonde_run_page_get_pages(SondeRunPage *self) {
   return self->pages;
 }
 
-SondeProfilePage *sonde_run_page_get_profile(SondeRunPage *self) {
-  return self->profile;
-}
-
 static void dispose(GObject *object) {
-  g_clear_pointer(&SONDE_RUN_PAGE(object)->costs, sonde_costs_unref);
+  SondeRunPage *self = SONDE_RUN_PAGE(object);
+  if (self->run)
+    sonde_run_close(self->run);
+  g_clear_object(&self->run);
   G_OBJECT_CLASS(sonde_run_page_parent_class)->dispose(object);
 }
 
 static void sonde_run_page_class_init(SondeRunPageClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
-  g_type_ensure(SONDE_TYPE_PROFILE_PAGE);
+  g_type_ensure(SONDE_TYPE_SELECTION_BAR);
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/run-page.ui");
   gtk_widget_class_bind_template_child(widget, SondeRunPage, notice);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, notice_text);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, reload_button);
+  gtk_widget_class_bind_template_child(widget, SondeRunPage, selection_bar);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, pages);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, profile);
+  gtk_widget_class_bind_template_child(widget, SondeRunPage, timeline);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, stacks);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, details);
 }
 
 static void sonde_run_page_init(SondeRunPage *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  g_signal_connect_object(self->pages, "notify::visible-child", G_CALLBACK(fill_visible_page), self,
-                          G_CONNECT_SWAPPED);
 }

@@ -1,13 +1,13 @@
-// An open run: its pages, under a notice of whatever in it needs attention.
+// An open run: its pages, under its selection and a notice of whatever in it needs attention.
 #pragma once
 
-#include "views/profile-page.h"
+#include "run.h"
+
+#include <adwaita.h>
 
 #define SONDE_TYPE_RUN_PAGE (sonde_run_page_get_type())
 G_DECLARE_FINAL_TYPE(SondeRunPage, sonde_run_page, SONDE, RUN_PAGE, AdwBin)
 
-void sonde_run_page_show(SondeRunPage *page, SondeCosts *costs);
-
-// Its pages are named "profile", "stacks" and "details".
+// Its pages are named "profile", "timeline", "stacks" and "details".
+SondeRunPage *sonde_run_page_new(SondeRun *run, const char *page);
 AdwViewStack *sonde_run_page_get_pages(SondeRunPage *page);
-SondeProfilePage *sonde_run_page_get_profile(SondeRunPage *page);

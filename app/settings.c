@@ -37,6 +37,17 @@ void sonde_settings_set_field(const char *name, const char *value) {
     save(file);
 }
 
+int sonde_settings_get_number(const char *name) {
+  g_autoptr(GKeyFile) file = load();
+  return g_key_file_get_integer(file, "View", name, NULL);
+}
+
+void sonde_settings_set_number(const char *name, int value) {
+  g_autoptr(GKeyFile) file = load();
+  g_key_file_set_integer(file, "View", name, value);
+  save(file);
+}
+
 // Stored as URIs, since a path need not be UTF-8.
 GStrv sonde_settings_dup_recent(void) {
   g_autoptr(GKeyFile) file = load();

@@ -8,6 +8,10 @@
 char *sonde_settings_dup_field(const char *name);
 void sonde_settings_set_field(const char *name, const char *value);
 
+// 0 for one that was never set.
+int sonde_settings_get_number(const char *name);
+void sonde_settings_set_number(const char *name, int value);
+
 // The folders of the runs opened last, the latest first.
 GStrv sonde_settings_dup_recent(void);
 

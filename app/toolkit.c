@@ -3,32 +3,31 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 typedef struct {
-  GWeakRef owner;
+  GtkWidget *widget;
   SondeChosen *chosen;
+  gpointer data;
 } Choice;
 
 static void on_response(GtkNativeDialog *dialog, int response, Choice *choice) {
-  g_autoptr(GObject) owner = g_weak_ref_get(&choice->owner);
-  g_autoptr(GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog)) : NULL;
-  if (owner && file && g_file_peek_path(file))
-    choice->chosen(owner, g_file_peek_path(file));
-  g_weak_ref_clear(&choice->owner);
+  gboolean is_wanted = response == GTK_RESPONSE_ACCEPT && gtk_widget_get_realized(choice->widget);
+  g_autoptr(GFile) file = is_wanted ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog)) : NULL;
+  choice->chosen(choice->widget, file ? g_file_peek_path(file) : NULL, choice->data);
+  g_object_unref(choice->widget);
   g_free(choice);
   g_object_unref(dialog);
 }
 
-void sonde_choose_path(GtkWidget *owner, const char *title, gboolean is_folder,
-                       SondeChosen *chosen) {
+void sonde_choose_path(gpointer widget, const char *title, GtkFileChooserAction action,
+                       const char *name, SondeChosen *chosen, gpointer data) {
   GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
-      title, GTK_WINDOW(gtk_widget_get_root(owner)),
-      is_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
-  Choice *choice = g_new0(Choice, 1);
-  g_weak_ref_init(&choice->owner, owner);
-  choice->chosen = chosen;
-  g_signal_connect(dialog, "response", G_CALLBACK(on_response), choice);
+      title, GTK_WINDOW(gtk_widget_get_root(widget)), action, NULL, NULL);
+  if (name)
+    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
+  Choice choice = {g_object_ref(widget), chosen, data};
+  g_signal_connect(dialog, "response", G_CALLBACK(on_response), g_memdup2(&choice, sizeof choice));
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }
@@ -37,4 +36,34 @@ void sonde_show_about(GtkWindow *parent) {
   adw_show_about_window(parent, "application-name", _("Sonde"), "application-icon", APP_ID,
                         "version", PACKAGE_VERSION, "license-type", GTK_LICENSE_BSD_3, "comments",
                         _("A profiler for optimised, parallel programs"), NULL);
+}
+
+GdkRGBA sonde_colour_to_rgba(SondeColour colour) {
+  return (GdkRGBA){(float)(colour >> 16 & 255) / 255, (float)(colour >> 8 & 255) / 255,
+                   (float)(colour & 255) / 255, 1};
+}
+
+SondeColour sonde_colour_from_rgba(const GdkRGBA *rgba) {
+  return lroundf(rgba->red * 255) << 16 | lroundf(rgba->green * 255) << 8 |
+         lroundf(rgba->blue * 255);
+}
+
+GdkRGBA sonde_get_foreground(GtkWidget *widget) {
+  GdkRGBA colour;
+  gtk_style_context_get_color(gtk_widget_get_style_context(widget), &colour);
+  return colour;
+}
+
+SondeInk sonde_ink_for_widget(gpointer widget, cairo_t *cairo) {
+  GdkRGBA foreground = sonde_get_foreground(widget), background = {1, 1, 1, 1};
+  gtk_style_context_lookup_color(gtk_widget_get_style_context(widget), "view_bg_color",
+                                 &background);
+  SondeInk ink = {cairo, gtk_widget_create_pango_layout(widget, NULL), 0,
+                  sonde_colour_from_rgba(&background)};
+  ink.foreground =
+      sonde_mix_colours(sonde_colour_from_rgba(&foreground), ink.background, foreground.alpha);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_scale_new(PANGO_SCALE_SMALL));
+  pango_layout_set_attributes(ink.layout, attributes);
+  return ink;
 }

@@ -13,20 +13,24 @@ struct _SondeWindow {
   AdwViewSwitcher *switcher;
   GtkWidget *navigation, *record_button, *again_button, *loading_page;
   GMenu *recent_menu;
-  AdwToastOverlay *toasts;
+
   GtkProgressBar *progress;
   SondeStartPage *start_page;
   SondeRecordPage *record_page;
   AdwStatusPage *error_page;
-  SondeRunPage *run_page;
+  AdwBin *run_holder;
 
-  char *folder;          // Of the run that is open, or being opened.
-  GCancellable *opening; // NULL unless one is being opened.
+  char *folder;           // Of the run that is open, or being opened.
+  const char *first_page; // Interned.
+  GCancellable *opening;  // NULL unless one is being opened.
   gboolean closes_after_recording;
 };
 
 // Gives up any run that is being opened.
 void sonde_window_show_page(SondeWindow *self, gpointer page);
+
+// In a new window, if this one is taken by a run.
+void sonde_window_open_beside(SondeWindow *self, const char *path);
 
 void sonde_window_add_actions(SondeWindow *self);
 void sonde_window_update_actions(SondeWindow *self);

@@ -1,5 +1,7 @@
 #include "window-private.h"
 
+#include "attribute/analysis.h"
+#include "commands.h"
 #include "opening.h"
 #include "settings.h"
 
@@ -13,12 +15,7 @@ static void show_recent(SondeWindow *self) {
   g_menu_remove_all(self->recent_menu);
   for (char **folder = folders; *folder; folder++) {
     g_autofree char *name = g_filename_display_basename(*folder);
-    g_autoptr(GString) label = g_string_new(name);
-    g_string_replace(label, "_", "__", 0); // One alone would mark a mnemonic.
-    g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
-    g_menu_item_set_action_and_target_value(item, "win.open-folder",
-                                            g_variant_new_bytestring(*folder));
-    g_menu_append_item(self->recent_menu, item);
+    sonde_menu_add(self->recent_menu, name, "win.open-folder", g_variant_new_bytestring(*folder));
   }
   if (!*folders)
     g_menu_append(self->recent_menu, _("No Recent Runs"), "win.nothing");
@@ -27,7 +24,7 @@ static void show_recent(SondeWindow *self) {
 static void update_header(SondeWindow *self) {
   gpointer page = gtk_stack_get_visible_child(self->pages);
   SondeRecording *recording = sonde_record_page_get_recording(self->record_page);
-  gboolean is_run = page == self->run_page;
+  gboolean is_run = page == self->run_holder;
   g_autofree char *name = is_run ? g_filename_display_basename(self->folder) : NULL;
   const char *title = _("Sonde");
   if (page == self->record_page)
@@ -69,14 +66,16 @@ static void on_opening_progress(gpointer data, const char *stage, double fractio
 static void on_opened(GObject *object, GAsyncResult *result, gpointer) {
   SondeWindow *self = SONDE_WINDOW(object);
   g_autoptr(GError) error = NULL;
-  g_autoptr(SondeCosts) costs = sonde_opening_finish(result, &error);
+  g_autoptr(SondeRun) run = sonde_opening_finish(result, &error);
   if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
-  sonde_settings_note_recent(self->folder, costs != NULL);
+  sonde_settings_note_recent(self->folder, run != NULL);
   show_recent(self);
-  if (costs) {
-    sonde_window_show_page(self, self->run_page);
-    sonde_run_page_show(self->run_page, costs);
+  if (run) {
+    SondeRunPage *page = sonde_run_page_new(run, self->first_page);
+    adw_view_switcher_set_stack(self->switcher, sonde_run_page_get_pages(page));
+    adw_bin_set_child(self->run_holder, GTK_WIDGET(page));
+    sonde_window_show_page(self, self->run_holder);
   } else {
     g_autofree char *valid = g_utf8_make_valid(error->message, -1);
     g_autofree char *markup = g_markup_escape_text(valid, -1);
@@ -86,13 +85,13 @@ static void on_opened(GObject *object, GAsyncResult *result, gpointer) {
 }
 
 void sonde_window_open(SondeWindow *self, const char *folder, const char *page) {
-  char *absolute = g_canonicalize_filename(folder, NULL);
+  g_autofree char *found = sonde_find_run_folder(folder);
+  char *absolute = g_canonicalize_filename(found, NULL);
   g_free(self->folder);
   self->folder = absolute;
   cancel_opening(self);
   self->opening = g_cancellable_new();
-  adw_view_stack_set_visible_child_name(sonde_run_page_get_pages(self->run_page),
-                                        page ? page : "profile");
+  self->first_page = g_intern_string(page ? page : "profile");
   sonde_opening_start(self, absolute, self->opening, on_opening_progress, on_opened);
   if (!gtk_widget_get_visible(GTK_WIDGET(self)))
     on_opening_progress(self, "", 0);
@@ -100,11 +99,9 @@ void sonde_window_open(SondeWindow *self, const char *folder, const char *page) 
 
 static void show_toast(SondeWindow *self, const char *text, const char *button,
                        const char *action) {
-  g_autofree char *markup = g_markup_escape_text(text, -1);
-  AdwToast *toast = adw_toast_new(markup);
+  AdwToast *toast = sonde_say(self->pages, text);
   adw_toast_set_button_label(toast, button);
   adw_toast_set_action_name(toast, action);
-  adw_toast_overlay_add_toast(self->toasts, toast);
 }
 
 static void on_recording_changed(SondeWindow *self) {
@@ -126,6 +123,16 @@ static void on_recording_changed(SondeWindow *self) {
       show_toast(self, failure, _("Show _Output"), "win.show-output");
     sonde_window_open(self, sonde_recording_get_folder(recording), NULL);
   }
+}
+
+static gboolean on_drop(SondeWindow *self, const GValue *value) {
+  g_autoptr(GSList) files = gdk_file_list_get_files(g_value_get_boxed(value));
+  for (const GSList *file = files; file; file = file->next) {
+    g_autofree char *name = g_file_get_parse_name(file->data);
+    sonde_window_open_beside(self,
+                             g_file_peek_path(file->data) ? g_file_peek_path(file->data) : name);
+  }
+  return TRUE;
 }
 
 static gboolean close_request(GtkWindow *window) {
@@ -151,7 +158,7 @@ static void sonde_window_class_init(SondeWindowClass *class) {
   GTK_WINDOW_CLASS(class)->close_request = close_request;
   g_type_ensure(SONDE_TYPE_START_PAGE);
   g_type_ensure(SONDE_TYPE_RECORD_PAGE);
-  g_type_ensure(SONDE_TYPE_RUN_PAGE);
+
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/window.ui");
   gtk_widget_class_bind_template_child(widget, SondeWindow, titles);
   gtk_widget_class_bind_template_child(widget, SondeWindow, plain_title);
@@ -160,19 +167,20 @@ static void sonde_window_class_init(SondeWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeWindow, record_button);
   gtk_widget_class_bind_template_child(widget, SondeWindow, again_button);
   gtk_widget_class_bind_template_child(widget, SondeWindow, recent_menu);
-  gtk_widget_class_bind_template_child(widget, SondeWindow, toasts);
+
   gtk_widget_class_bind_template_child(widget, SondeWindow, pages);
   gtk_widget_class_bind_template_child(widget, SondeWindow, start_page);
   gtk_widget_class_bind_template_child(widget, SondeWindow, record_page);
   gtk_widget_class_bind_template_child(widget, SondeWindow, loading_page);
   gtk_widget_class_bind_template_child(widget, SondeWindow, progress);
   gtk_widget_class_bind_template_child(widget, SondeWindow, error_page);
-  gtk_widget_class_bind_template_child(widget, SondeWindow, run_page);
+  gtk_widget_class_bind_template_child(widget, SondeWindow, run_holder);
 }
 
 static void sonde_window_init(SondeWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  adw_view_switcher_set_stack(self->switcher, sonde_run_page_get_pages(self->run_page));
+  sonde_follow(sonde_attach(self, gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY)), "drop",
+               on_drop, self);
   g_signal_connect_object(self->record_page, "changed", G_CALLBACK(on_recording_changed), self,
                           G_CONNECT_SWAPPED);
   sonde_window_add_actions(self);

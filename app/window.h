@@ -8,5 +8,5 @@ G_DECLARE_FINAL_TYPE(SondeWindow, sonde_window, SONDE, WINDOW, AdwApplicationWin
 
 SondeWindow *sonde_window_new(GtkApplication *application);
 
-// Opens a run on one of its pages, or with NULL on the profile.
+// Opens a run, by its folder or a file in it, on one of its pages, or with NULL on the profile.
 void sonde_window_open(SondeWindow *window, const char *folder, const char *page);

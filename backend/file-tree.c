@@ -30,3 +30,8 @@ gboolean sonde_merge_tree(const char *from, const char *to, GError **error) {
   }
   return folder != NULL;
 }
+
+gboolean sonde_folder_holds(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}

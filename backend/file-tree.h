@@ -2,6 +2,14 @@
 #pragma once
 
 #include <glib.h>
+#include <sys/stat.h>
+
+static inline guint64 sonde_get_modified_ns(const struct stat *status) {
+  return (guint64)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
+}
+
+// Whether `folder` has a file or a folder of this name.
+gboolean sonde_folder_holds(const char *folder, const char *name);
 
 // For folders that Sonde made itself. What cannot be removed stays.
 void sonde_remove_tree(const char *folder);

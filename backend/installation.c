@@ -15,6 +15,8 @@ static const struct {
                             "../backend/record/libsonde-preload.so"},
     [SONDE_PART_COUNTER_NAMES] = {BIN_TO_PKGLIBDIR "/libsonde-counter-names.so",
                                   "../backend/record/libsonde-counter-names.so"},
+    [SONDE_PART_PICTURES] = {BIN_TO_PKGLIBDIR "/libsonde-pictures.so",
+                             "../backend/picture/libsonde-pictures.so"},
     [SONDE_PART_EXAMPLE] = {BIN_TO_PKGLIBDIR "/galaxy", "../data/example/galaxy"},
     [SONDE_PART_EXAMPLE_SOURCE] = {BIN_TO_DATADIR "/sonde/example", "../data/example"},
     [SONDE_PART_LOCALES] = {BIN_TO_LOCALEDIR, "../po"},

@@ -1,13 +1,13 @@
 # Each layer is a library that links only the layers before it:
 #
-#   record, struct, database -> attribute        database -> query
+#   record, struct, database -> attribute        database -> query -> picture
 
 backend_includes = include_directories('.', '..')
 gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 
 base = declare_dependency(
   link_with: static_library('base',
-    'file-tree.c', 'installation.c', 'interner.c', 'job.c', 'source-text.c',
+    'file-tree.c', 'installation.c', 'interner.c', 'job.c', 'source-text.c', 'user-folder.c',
     include_directories: backend_includes, dependencies: gio),
   include_directories: backend_includes,
   dependencies: [gio, cc.find_library('m')],
@@ -18,3 +18,4 @@ subdir('struct')
 subdir('database')
 subdir('attribute')
 subdir('query')
+subdir('picture')

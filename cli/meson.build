@@ -1,4 +1,5 @@
 executable('sonde',
-  'analyze.c', 'command.c', 'events.c', 'info.c', 'main.c', 'progress.c', 'record.c', 'report.c',
-  'report-text.c', 'stat.c', 'table.c', 'view.c',
+    'analyze.c', 'command.c', 'events.c', 'info.c', 'main.c', 'progress.c', 'record.c',
+    'report-cells.c', 'report-code.c', 'report-plot.c', 'report-request.c', 'report-summary.c',
+    'report-trace.c', 'report-tree.c', 'report.c', 'stat.c', 'table.c', 'view.c',
   dependencies: [attribute, query], install: true)

@@ -1,170 +1,225 @@
+#include "report.h"
+
 #include "command.h"
-#include "report-text.h"
+#include "installation.h"
+#include "query/description.h"
+#include "query/search.h"
 
-#include "query/export.h"
+#include <dlfcn.h>
 
-enum { VIEW_SUMMARY, VIEW_FUNCTIONS, VIEW_TOP_DOWN, VIEW_BOTTOM_UP, VIEW_FLAT, VIEW_STACKS };
-static const char *const view_names[] = {"summary", "functions", "top-down", "bottom-up",
-                                         "flat",    "stacks",    NULL};
-enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
-static const char *const format_names[] = {"text", "csv", "json", NULL};
-
-// As the user typed them.
-typedef struct {
-  char *view, *format, *ranks, *threads, *time, *depth, *threshold;
-  GStrv metrics;
-} Words;
-
-typedef struct {
-  Words words;
-  int view, format;
-  SondeSelection selection;
-  guint64 max_depth;
-  double threshold;
-} Request;
-
-static void clear_request(Request *request) {
-  Words *words = &request->words;
-  char *strings[] = {words->view, words->format, words->ranks,    words->threads,
-                     words->time, words->depth,  words->threshold};
-  for (gsize i = 0; i < G_N_ELEMENTS(strings); i++)
-    g_free(strings[i]);
-  g_strfreev(words->metrics);
-  sonde_selection_clear(&request->selection);
+static const SondeDefinition *find_preset(const GPtrArray *presets, const char *name) {
+  g_autofree const char **names = g_new0(const char *, presets->len + 1);
+  for (guint i = 0; i < presets->len; i++) {
+    names[i] = ((const SondeDefinition *)presets->pdata[i])->name;
+    if (!g_ascii_strcasecmp(name, names[i]))
+      return presets->pdata[i];
+  }
+  g_autofree char *choices = g_strjoinv(", ", (char **)names);
+  sonde_say(presets->len
+                ? _("--derive needs NAME=FORMULA, and got “%s”. This run’s presets are: %s")
+                : _("--derive needs NAME=FORMULA, and got “%s”%s"),
+            name, choices);
+  return NULL;
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
 
-static gboolean parse_limits(Request *request) {
-  const Words *words = &request->words;
-  if (words->depth && !g_ascii_string_to_unsigned(g_strstrip(words->depth), 10, 1, G_MAXUINT,
-                                                  &request->max_depth, NULL)) {
-    sonde_say(_("--depth needs a whole number of levels from 1 up, and got “%s”"), words->depth);
+// One from the command line takes the place of a saved one of its name.
+static gboolean add_formula(const SondeDatabase *database, const char *given,
+                            GPtrArray **definitions, GPtrArray *names) {
+  g_autofree char *text = g_utf8_make_valid(given, -1);
+  char *formula = strchr(text, '=');
+  g_autoptr(GPtrArray) presets = formula ? NULL : sonde_list_presets(database);
+  if (formula)
+    *formula++ = '\0';
+  const SondeDefinition typed = {g_strstrip(text), formula, ""},
+                        *definition = formula ? &typed : find_preset(presets, text);
+  if (!definition)
     return FALSE;
-  }
-  if (!words->threshold)
-    return TRUE;
-  char *end;
-  request->threshold =
-      g_ascii_strtod(g_strstrip(g_strdelimit(words->threshold, ",", '.')), &end) / 100;
-  if (end > words->threshold && !end[strspn(end, " %")] && request->threshold >= 0 &&
-      request->threshold <= 1)
-    return TRUE;
-  sonde_say(_("--threshold needs a percentage, and got “%s”"), words->threshold);
-  return FALSE;
+  g_autoptr(GPtrArray) old = *definitions;
+  gboolean is_twice = g_ptr_array_find_with_equal_func(names, definition->name, g_str_equal, NULL);
+  *definitions = sonde_definitions_replace(old, is_twice ? NULL : definition->name, definition);
+  g_ptr_array_add(names, g_strdup(definition->name));
+  return TRUE;
 }
 
-static gboolean parse_request(Request *request) {
-  const Words *words = &request->words;
-  SondeSelection *selection = &request->selection;
+static void say_fault(const SondeMetricInfo *info) {
+  const SondeFault *fault = &info->fault;
+  const char *formula = info->definition->formula;
+  if (fault->end)
+    sonde_say(_("In the formula of “%s”, at character %ld: %s"), info->name,
+              g_utf8_strlen(formula, (gssize)fault->start) + 1, fault->message);
+  else
+    sonde_say(_("In the formula of “%s”: %s"), info->name, fault->message);
+}
+
+static SondeMetrics *derive_metrics(SondeDatabase *database, char **formulas) {
   g_autoptr(GError) error = NULL;
-  if ((words->ranks && !(selection->ranks = sonde_set_parse(words->ranks, &error))) ||
-      (words->threads && !(selection->threads = sonde_set_parse(words->threads, &error))) ||
-      (words->time && !sonde_selection_parse_time(selection, words->time, &error)))
-    return sonde_fail(error, FALSE);
-  return (request->view = sonde_choose("--view", words->view, view_names)) >= 0 &&
-         (request->format = sonde_choose("--format", words->format, format_names)) >= 0 &&
-         parse_limits(request);
-}
-
-// Without a choice, as many as fit a terminal, beginning with the main one.
-static GArray *choose_metrics(const SondeCosts *costs, char **names) {
-  enum { USUAL_COUNT = 3 };
-  g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(guint));
-  g_autofree const char **known = g_new0(const char *, costs->n_metrics + 1);
-  for (guint i = 0; i < costs->n_metrics; i++) {
-    guint metric = (costs->main_metric + i) % costs->n_metrics;
-    known[i] = costs->metrics[i].name;
-    if (!names && chosen->len < USUAL_COUNT && sonde_costs_get_total(costs, metric) != 0)
-      g_array_append_val(chosen, metric);
+  g_autoptr(GPtrArray) definitions = sonde_definitions_load(database, &error);
+  g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  if (!definitions) {
+    sonde_say(_("%s. Its formulas are left out"), error->message);
+    definitions = sonde_definitions_new();
   }
-  for (; names && *names; names++) {
-    int metric = sonde_choose("--metric", *names, known);
-    if (metric < 0)
+  for (; formulas && *formulas; formulas++)
+    if (!add_formula(database, *formulas, &definitions, names))
       return NULL;
-    g_array_append_val(chosen, metric);
+  g_autoptr(SondeMetrics) metrics = sonde_metrics_new(database, definitions);
+  // A formula that does not parse is the cause of any fault in those that use it.
+  for (guint i = 0; i < names->len * 2; i++) {
+    const SondeMetricInfo *info =
+        &metrics->all[sonde_metrics_find(metrics, names->pdata[i % names->len])];
+    if (info->fault.message && (i >= names->len || !info->formula)) {
+      say_fault(info);
+      return NULL;
+    }
   }
-  return g_steal_pointer(&chosen);
+  return g_steal_pointer(&metrics);
 }
 
-static int report_costs(const Request *request, const SondeCallTree *call_tree) {
-  static const SondeView views[] = {SONDE_VIEW_FUNCTIONS, SONDE_VIEW_FUNCTIONS, SONDE_VIEW_TOP_DOWN,
-                                    SONDE_VIEW_BOTTOM_UP, SONDE_VIEW_FLAT};
+// Without a choice: as many measured ones as fit a terminal, from the main one on, and all derived.
+static void choose_usual_metrics(SondeReport *self) {
+  enum { USUAL_COUNT = 3 };
+  const SondeCosts *costs = self->sheet->costs;
+  for (guint i = 0; i < self->sheet->metrics->count; i++) {
+    guint metric = i < costs->n_metrics ? (costs->main_metric + i) % costs->n_metrics : i;
+    if (i < costs->n_metrics
+            ? self->shown->len < USUAL_COUNT && sonde_costs_get_total(costs, metric) != 0
+            : !self->sheet->metrics->all[metric].fault.message)
+      g_array_append_val(self->shown, metric);
+  }
+  guint first = self->shown->len ? g_array_index(self->shown, guint, 0) : G_MAXUINT;
+  self->column =
+      sonde_column(first < costs->n_metrics ? first : costs->main_metric, SONDE_INCLUSIVE);
+}
+
+static gboolean choose_metric(SondeReport *self, const char *given) {
+  const SondeMetrics *metrics = self->sheet->metrics;
+  g_autofree char *name = g_strstrip(g_strdup(given));
+  char *side = strrchr(name, '(');
+  gboolean is_exclusive = side && !g_ascii_strcasecmp(side, "(E)");
+  gboolean has_side = is_exclusive || (side && !g_ascii_strcasecmp(side, "(I)"));
+  if (has_side)
+    *side = '\0';
+  g_autofree const char **known = g_new0(const char *, metrics->count + 2);
+  for (guint i = 0; i < metrics->count; i++)
+    known[i] = metrics->all[i].name;
+  int metric = sonde_choose("--metric", name, known);
+  if (metric >= 0 && metrics->all[metric].fault.message)
+    say_fault(&metrics->all[metric]);
+  if (metric < 0 || metrics->all[metric].fault.message)
+    return FALSE;
+  if (!self->shown->len) {
+    self->column = sonde_column(metric, is_exclusive);
+    self->has_side = has_side;
+  }
+  g_array_append_val(self->shown, metric);
+  return TRUE;
+}
+
+gboolean sonde_report_has_metrics(const SondeReport *self) {
+  if (!self->sheet->costs->n_metrics)
+    sonde_say(_("“%s” holds no costs"), sonde_database_get_folder(self->whole->database));
+  return self->sheet->costs->n_metrics > 0;
+}
+
+gboolean sonde_report_choose_additive(const SondeReport *self, guint *metric) {
+  if (!sonde_report_has_metrics(self))
+    return FALSE;
+  *metric = self->column / 2;
+  const SondeMetricInfo *info = &self->sheet->metrics->all[*metric];
+  if (!info->adds_up || info->side >= 0)
+    sonde_say(_("This view needs a metric that adds up from row to row, and “%s” does not"),
+              info->name);
+  return info->adds_up && info->side < 0;
+}
+
+const SondeScope *sonde_report_find_function(const SondeReport *self) {
+  const SondeReportRequest *request = self->request;
+  g_autofree guint8 *matches =
+      request->scope ? sonde_match_scopes(self->whole, request->scope) : NULL;
+  const SondeScope *function = sonde_find_function(
+      self->sheet, matches, sonde_sheet_choose_additive(self->sheet, self->column));
+  if (!function && matches)
+    sonde_say(_("No function with a cost is named “%s”"), request->words.scope);
+  else if (!function)
+    sonde_say("%s", _("There are no samples here."));
+  return function;
+}
+
+SondePalette *sonde_report_new_palette(const SondeReport *self) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(SondeCosts) costs = sonde_costs_new(call_tree, &request->selection, &error);
-  if (!costs)
-    return sonde_fail(error, SONDE_EXIT_FAILURE);
-  g_autoptr(GArray) metrics = choose_metrics(costs, request->words.metrics);
+  g_autoptr(SondeCosts) whole = sonde_costs_new(self->whole, NULL, NULL, &error);
+  g_autoptr(GArray) rules = sonde_colour_rules_load(NULL);
+  if (!whole)
+    sonde_fail(error, SONDE_EXIT_FAILURE);
+  return whole ? sonde_palette_new(whole, rules) : NULL;
+}
+
+int sonde_report_picture(const SondeReport *self, SondePicture picture, const char *subject) {
+  g_autofree char *path = sonde_installation_dup_path(SONDE_PART_PICTURES);
+  void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  SondePictureWriter *write_picture = module ? dlsym(module, "sonde_write_picture") : NULL;
+  if (!write_picture) {
+    sonde_say(_("Without Cairo and Pango, this Sonde cannot draw (%s)"), dlerror());
+    return SONDE_EXIT_FAILURE;
+  }
+  g_autofree char *title = sonde_dup_picture_title(self->sheet->costs, subject);
+  g_autoptr(GError) error = NULL;
+  picture.is_svg = self->request->output == SONDE_OUTPUT_SVG;
+  picture.width = (int)self->request->width;
+  picture.height = (int)self->request->height;
+  picture.title = title;
+  return write_picture(&picture, stdout, &error) ? sonde_finish_output()
+                                                 : sonde_fail(error, SONDE_EXIT_FAILURE);
+}
+
+static int write_view(const SondeReport *self) {
+  static int (*const writers[])(const SondeReport *) = {
+      [SONDE_REPORT_SUMMARY] = sonde_report_summary,
+      [SONDE_REPORT_FLAME] = sonde_report_flame,
+      [SONDE_REPORT_SOURCE] = sonde_report_source,
+      [SONDE_REPORT_ASSEMBLY] = sonde_report_assembly,
+      [SONDE_REPORT_BY_RANK] = sonde_report_plot,
+      [SONDE_REPORT_SORTED] = sonde_report_plot,
+      [SONDE_REPORT_HISTOGRAM] = sonde_report_plot,
+      [SONDE_REPORT_TIMELINE] = sonde_report_timeline,
+      [SONDE_REPORT_STACKS] = sonde_report_stacks};
+  const SondeReportRequest *request = self->request;
+  g_autofree char *caveat = sonde_costs_dup_caveat(self->sheet->costs);
+  if (caveat && request->view != SONDE_REPORT_TIMELINE && request->view != SONDE_REPORT_STACKS)
+    sonde_say("%s", caveat);
+  if (request->output == SONDE_OUTPUT_FOLDED)
+    return sonde_report_flame(self);
+  return writers[request->view] ? writers[request->view](self) : sonde_report_tree(self);
+}
+
+static int report(const SondeReportRequest *request, SondeDatabase *database) {
+  g_autoptr(SondeMetrics) metrics = derive_metrics(database, request->words.formulas);
   if (!metrics)
     return SONDE_EXIT_USAGE;
-  g_autoptr(SondeTree) tree = sonde_tree_new(costs, views[request->view]);
-  if (metrics->len)
-    sonde_tree_sort(
-        tree, sonde_column(g_array_index(metrics, guint, 0), sonde_tree_get_main_side(tree)), TRUE);
-  SondeTextOptions options = {metrics, request->max_depth, request->threshold};
-  if (request->format == FORMAT_CSV)
-    sonde_export_csv(tree, options.max_depth, stdout);
-  else if (request->format == FORMAT_JSON)
-    sonde_export_json(tree, options.max_depth, stdout);
-  else if (request->view == VIEW_SUMMARY)
-    sonde_print_summary(costs, &options);
-  else
-    sonde_print_tree(tree, &options);
-  return sonde_finish_output();
-}
-
-static int report_stacks(const Request *request, const SondeCallTree *call_tree) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GArray) groups = sonde_group_stacks(call_tree, &request->selection, &error);
-  if (!groups)
+  g_autoptr(SondeCallTree) whole = sonde_call_tree_new(database);
+  g_autoptr(SondeCallTree) tree =
+      sonde_filter_call_tree(whole, request->filters, request->folds_system, &error);
+  g_autoptr(SondeCosts) costs =
+      tree ? sonde_costs_new(tree, &request->selection, NULL, &error) : NULL;
+  if (!costs)
     return sonde_fail(error, SONDE_EXIT_FAILURE);
-  if (request->format == FORMAT_CSV)
-    sonde_export_stacks_csv(call_tree, groups, stdout);
-  else if (request->format == FORMAT_JSON)
-    sonde_export_stacks_json(call_tree, groups, stdout);
-  else
-    sonde_print_stacks(groups);
-  return sonde_finish_output();
+  g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, metrics, request->across);
+  g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(guint));
+  SondeReport self = {request, whole, sheet, shown};
+  if (!request->words.metrics)
+    choose_usual_metrics(&self);
+  for (char **name = request->words.metrics; name && *name; name++)
+    if (!choose_metric(&self, *name))
+      return SONDE_EXIT_USAGE;
+  sonde_say_notes(database);
+  return write_view(&self);
 }
 
 int sonde_command_report(int argc, char **argv) {
-  g_auto(Request) request = {.max_depth = G_MAXUINT, .threshold = 0.005};
-  Words *words = &request.words;
-  const GOptionEntry options[] = {
-      {"view", 'v', 0, G_OPTION_ARG_FILENAME, &words->view,
-       N_("summary (the default), functions, top-down, bottom-up, flat or stacks"), N_("VIEW")},
-      {"format", 'f', 0, G_OPTION_ARG_FILENAME, &words->format,
-       N_("text (the default), csv or json"), N_("FORMAT")},
-      {"ranks", 0, 0, G_OPTION_ARG_FILENAME, &words->ranks, N_("Only these ranks"), N_("SET")},
-      {"threads", 0, 0, G_OPTION_ARG_FILENAME, &words->threads,
-       N_("Only these threads of each rank"), N_("SET")},
-      {"time", 0, 0, G_OPTION_ARG_FILENAME, &words->time, N_("Only this part of the run"),
-       N_("FROM:TO")},
-      {"depth", 0, 0, G_OPTION_ARG_FILENAME, &words->depth, N_("Only the top N levels of a tree"),
-       N_("N")},
-      {"metric", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &words->metrics,
-       N_("Sort by this metric, and show it in text; may be repeated"), N_("NAME")},
-      {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &words->threshold,
-       N_("In text, leave out smaller rows (default: 0.5)"), N_("PERCENT")},
-      {0}};
-  const SondeSyntax syntax = {
-      N_("DIR"), N_("Prints where the time went in a run of Sonde’s or an HPCToolkit database."),
-      N_("(I) is inclusive: a scope with all that it calls. (E) is exclusive: the scope alone.\n"
-         "A SET reads like 0-3,8,16-63:4. Times are seconds from the start, or have a unit.\n\n"
-         "Examples:\n"
-         "  sonde report app.sonde --view top-down --ranks 0 --time 250ms:2\n"
-         "  sonde report app.sonde --view functions --format csv > functions.csv\n"
-         "  sonde report hanging.sonde --view stacks"),
-      options, FALSE};
-  if (!sonde_parse_options(&syntax, &argc, &argv) ||
-      !sonde_check_word_count(argc, argv, 1, 1, _("Name the run to report on")) ||
-      !parse_request(&request))
+  g_auto(SondeReportRequest) request = {0};
+  if (!sonde_report_request_parse(&request, &argc, &argv))
     return SONDE_EXIT_USAGE;
   g_autoptr(SondeDatabase) database = sonde_open_with_progress(argv[1]);
-  if (!database)
-    return SONDE_EXIT_FAILURE;
-  sonde_say_notes(database);
-  const SondeCallTree *call_tree = sonde_call_tree_new(database);
-  int status = (request.view == VIEW_STACKS ? report_stacks : report_costs)(&request, call_tree);
-  sonde_call_tree_unref(call_tree);
-  return status;
+  return database ? report(&request, database) : SONDE_EXIT_FAILURE;
 }

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   gcc meson ninja-build pkg-config gettext
-  libglib2.0-dev libjson-glib-dev libzstd-dev libunwind-dev libdw-dev libiberty-dev
+  libglib2.0-dev libjson-glib-dev libexpat1-dev libzstd-dev libunwind-dev libdw-dev libiberty-dev
   libzydis-dev libcapstone-dev libpapi-dev libpfm4-dev libdebuginfod1
   libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev adwaita-icon-theme librsvg2-common
 )

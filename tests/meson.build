@@ -2,10 +2,15 @@
 fixture = static_library('fixture', 'unit/fixture.c', dependencies: query)
 foreach name, layer : {
   'database': query,
+  'filters': query,
+  'formulas': query,
   'loops': structure,
   'measurement': record,
   'names': [structure, query],
+  'outline': query,
   'selection': query,
+  'spread': query,
+  'timeline': query,
   'trees': query,
   'unwinder': record,
 }

@@ -1,12 +1,11 @@
-// A cost with its unit and its share of the total, over a bar of that share.
+// A value with its unit and its share of the total, over a bar of that share.
 #pragma once
 
-#include "query/tree.h"
+#include "query/sheet.h"
 
 #include <gtk/gtk.h>
 
 #define SONDE_TYPE_COST_CELL (sonde_cost_cell_get_type())
 G_DECLARE_FINAL_TYPE(SondeCostCell, sonde_cost_cell, SONDE, COST_CELL, GtkWidget)
 
-GtkWidget *sonde_cost_cell_new(guint column);
-void sonde_cost_cell_show(SondeCostCell *cell, const SondeTree *tree, guint32 row);
+void sonde_cost_cell_show(SondeCostCell *cell, const SondeSheet *sheet, guint column, double value);

@@ -1,89 +1,92 @@
 #include "scope-cell.h"
 
-#include "palette.h"
+#include "cell-text.h"
 #include "query/wording.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
+
+// All that decides how the cell looks. It has no padding, so that it can be compared as bytes.
+typedef struct {
+  const SondeScope *scope, *site;
+  const char *expander;
+  SondeKind kind;
+  SondeColour colour;
+  gint64 indent;
+} Look;
 
 struct _SondeScopeCell {
   GtkWidget parent_instance;
   SondeTreeModel *model;
   guint32 row;
-  int indent;
-  const char *expander_icon;
-  GtkWidget *expander, *icon, *name, *site;
+  Look look;
+  SondeBox site_box;
 };
 
 G_DEFINE_FINAL_TYPE(SondeScopeCell, sonde_scope_cell, GTK_TYPE_WIDGET)
 
-enum { ICON_PIXELS = 16, GAP_PIXELS = 4, NAME_ROOM = 40, LEAST_WIDTH = 200, ROW_HEIGHT = 20 };
+enum { ICON_PIXELS = 16, GAP_PIXELS = 4, NAME_ROOM = 40, LEAST_WIDTH = 160 };
 
-static SondeRow get_row(SondeScopeCell *self) {
-  return sonde_tree_get_row(sonde_tree_model_get_tree(self->model), self->row);
-}
+static guint site_signal;
 
-guint32 sonde_scope_cell_get_row(SondeScopeCell *self) {
-  return self->row;
-}
-
-static void show_content(SondeScopeCell *self, const SondeRow *row) {
-  static const char *const icons[SONDE_KIND_LINE + 1] = {
-      [SONDE_KIND_ENTRY] = "system-run-symbolic",
-      [SONDE_KIND_MODULE] = "package-x-generic-symbolic",
-      [SONDE_KIND_FILE] = "text-x-generic-symbolic",
-      [SONDE_KIND_LOOP] = "view-refresh-symbolic"};
-  g_autofree char *label = sonde_scope_dup_label(row->scope, NAME_ROOM);
-  g_autoptr(GString) site = g_string_new(row->kind == SONDE_KIND_INLINE ? _("inlined") : "");
-  if (row->site && row->site->line)
-    g_string_append_printf(site, "%s%s", site->len ? " · " : "", row->site->name);
-  gtk_label_set_text(GTK_LABEL(self->name), label);
-  // Of a qualified name, the end says most.
-  gtk_label_set_ellipsize(GTK_LABEL(self->name),
-                          strstr(label, "::") ? PANGO_ELLIPSIZE_START : PANGO_ELLIPSIZE_MIDDLE);
-  gtk_inscription_set_text(GTK_INSCRIPTION(self->site), site->str);
-  gtk_image_set_from_icon_name(GTK_IMAGE(self->icon), icons[row->kind]);
-}
-
-void sonde_scope_cell_show(SondeScopeCell *self, guint32 id) {
-  gboolean is_new = id != self->row;
+void sonde_scope_cell_show(SondeScopeCell *self, guint32 id, const SondePalette *palette) {
+  SondeOutline *outline = sonde_tree_model_get_outline(self->model);
+  Look look = {0};
+  if (id) {
+    SondeTree *tree = sonde_outline_get_tree(outline);
+    SondeRow row = sonde_tree_get_row(tree, id);
+    int level = (int)sonde_outline_get_level(outline, id) -
+                (int)sonde_tree_model_get_flush_level(self->model);
+    look = (Look){row.scope,
+                  row.site && row.site->line ? row.site : NULL,
+                  !sonde_tree_has_children(tree, id)       ? NULL
+                  : sonde_outline_is_expanded(outline, id) ? "pan-down-symbolic"
+                                                           : "pan-end-symbolic",
+                  row.kind,
+                  sonde_palette_get(palette, row.scope - sonde_tree_get_costs(tree)->tree->scopes),
+                  (gint64)MAX(level, 0) * SONDE_INDENT_PIXELS};
+  }
   self->row = id;
-  SondeRow row = get_row(self);
-  if (is_new)
-    show_content(self, &row);
-  const char *icon = NULL;
-  if (sonde_tree_count_children(sonde_tree_model_get_tree(self->model), id))
-    icon = sonde_tree_model_is_expanded(self->model, id) ? "pan-down-symbolic" : "pan-end-symbolic";
-  if (icon != self->expander_icon)
-    gtk_image_set_from_icon_name(GTK_IMAGE(self->expander), self->expander_icon = icon);
-  int indent = MAX((int)row.depth - (int)sonde_tree_model_get_flush_depth(self->model), 0) *
-               SONDE_INDENT_PIXELS;
-  if (is_new || indent != self->indent)
-    gtk_widget_queue_allocate(GTK_WIDGET(self));
-  self->indent = indent;
+  if (!memcmp(&look, &self->look, sizeof look))
+    return;
+  self->look = look;
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                 id ? look.scope->name : "", -1);
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void on_expander_pressed(GtkGesture *gesture, int, double, double, SondeScopeCell *self) {
-  if (!self->expander_icon)
+static void on_pressed(GtkGesture *gesture, int, double x, double, SondeScopeCell *self) {
+  if (!self->look.expander || x < (double)self->look.indent - GAP_PIXELS ||
+      x > (double)self->look.indent + ICON_PIXELS)
     return;
   gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  sonde_tree_model_set_expanded(self->model, self->row,
-                                !sonde_tree_model_is_expanded(self->model, self->row));
+  sonde_tree_model_set_expanded(
+      self->model, self->row,
+      !sonde_outline_is_expanded(sonde_tree_model_get_outline(self->model), self->row));
+}
+
+static void on_released(GtkGesture *, int, double x, double y, SondeScopeCell *self) {
+  if (self->look.site && sonde_box_holds(self->site_box, x, y))
+    g_signal_emit(self, site_signal, 0, self->row);
 }
 
 static gboolean query_tooltip(GtkWidget *widget, int, int, gboolean, GtkTooltip *tooltip) {
   enum { MOST_CHARACTERS = 2000 };
   SondeScopeCell *self = SONDE_SCOPE_CELL(widget);
+  if (!self->row)
+    return FALSE;
   const SondeDatabase *database =
-      sonde_tree_get_costs(sonde_tree_model_get_tree(self->model))->tree->database;
-  SondeRow row = get_row(self);
-  g_autofree char *name = sonde_scope_dup_label(row.scope, MOST_CHARACTERS);
+      sonde_tree_get_costs(sonde_outline_get_tree(sonde_tree_model_get_outline(self->model)))
+          ->tree->database;
+  const SondeScope *scope = self->look.scope;
+  g_autofree char *name = sonde_scope_dup_label(scope, MOST_CHARACTERS);
   g_autoptr(GString) text = g_string_new(name);
-  if (row.site && row.site->line)
-    g_string_append_printf(g_string_append_c(text, '\n'), _("Called at %s"), row.site->name);
-  if (row.scope->file)
-    g_string_append_printf(text, "\n%s", sonde_database_get_file(database, row.scope->file)->path);
-  if (row.scope->module)
-    g_string_append_printf(text, "\n%s", sonde_database_get_module(database, row.scope->module));
+  if (self->look.site)
+    g_string_append_printf(g_string_append_c(text, '\n'), _("Called at %s"), self->look.site->name);
+  if (scope->file)
+    g_string_append_printf(text, "\n%s", sonde_database_get_file(database, scope->file)->path);
+  if (scope->module)
+    g_string_append_printf(text, "\n%s", sonde_database_get_module(database, scope->module));
   gtk_tooltip_set_text(tooltip, text->str);
   return TRUE;
 }
@@ -91,80 +94,98 @@ static gboolean query_tooltip(GtkWidget *widget, int, int, gboolean, GtkTooltip 
 // No row makes the column wider: the name is cut instead, and the call's line before it.
 static void measure(GtkWidget *widget, GtkOrientation orientation, int, int *least, int *natural,
                     int *, int *) {
-  int height;
-  gtk_widget_measure(SONDE_SCOPE_CELL(widget)->site, GTK_ORIENTATION_VERTICAL, -1, &height, NULL,
-                     NULL, NULL);
-  *least = *natural =
-      orientation == GTK_ORIENTATION_HORIZONTAL ? LEAST_WIDTH : MAX(height + 2, ROW_HEIGHT);
+  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL
+                          ? LEAST_WIDTH
+                          : (int)fmax(ceil(1.45 * sonde_get_em(widget)), ICON_PIXELS);
 }
 
-static int place(GtkWidget *child, int x, int room, int height) {
-  int least, natural, least_height;
-  gtk_widget_measure(child, GTK_ORIENTATION_HORIZONTAL, -1, &least, &natural, NULL, NULL);
-  int width = MAX(GTK_IS_INSCRIPTION(child) ? room : MIN(natural, room), least);
-  gtk_widget_measure(child, GTK_ORIENTATION_VERTICAL, width, &least_height, NULL, NULL, NULL);
-  gtk_widget_size_allocate(child, &(GtkAllocation){x, 0, width, MAX(height, least_height)}, -1);
-  return x + width;
-}
-
-static void size_allocate(GtkWidget *widget, int width, int height, int) {
-  enum { LEAST_SITE_WIDTH = 48 };
-  SondeScopeCell *self = SONDE_SCOPE_CELL(widget);
-  int x = place(self->expander, self->indent, ICON_PIXELS, height);
-  x = place(self->icon, x, ICON_PIXELS, height) + GAP_PIXELS;
-  x = place(self->name, x, width - x, height) + 2 * GAP_PIXELS;
-  place(self->site, width - x < LEAST_SITE_WIDTH ? width : x, width - x, height);
+static void append_icon(GtkWidget *widget, GtkSnapshot *picture, const char *name, double x,
+                        int size) {
+  g_autoptr(GtkIconPaintable) icon = gtk_icon_theme_lookup_icon(
+      gtk_icon_theme_get_for_display(gtk_widget_get_display(widget)), name, NULL, size,
+      gtk_widget_get_scale_factor(widget), GTK_TEXT_DIR_LTR, 0);
+  GdkRGBA colour = sonde_get_foreground(widget);
+  gtk_snapshot_save(picture);
+  gtk_snapshot_translate(picture,
+                         &GRAPHENE_POINT_INIT(x + (ICON_PIXELS - size) / 2.0,
+                                              floor((gtk_widget_get_height(widget) - size) / 2.0)));
+  gtk_symbolic_paintable_snapshot_symbolic(GTK_SYMBOLIC_PAINTABLE(icon), picture, size, size,
+                                           (GdkRGBA[]){colour, colour, colour, colour}, 4);
+  gtk_snapshot_restore(picture);
 }
 
 // A function's mark has its colour, and is hollow where the function was inlined.
-static void snapshot(GtkWidget *widget, GtkSnapshot *picture) {
+static void append_mark(const SondeScopeCell *self, GtkSnapshot *picture, double x, double height) {
   enum { MARK_PIXELS = 10 };
-  SondeScopeCell *self = SONDE_SCOPE_CELL(widget);
-  GTK_WIDGET_CLASS(sonde_scope_cell_parent_class)->snapshot(widget, picture);
-  SondeRow row = get_row(self);
-  if (!sonde_kind_is_function(row.kind))
-    return;
-  GdkRGBA colour = sonde_palette_get_colour(row.scope->name);
-  int x = self->indent + ICON_PIXELS + (ICON_PIXELS - MARK_PIXELS) / 2;
-  int y = (gtk_widget_get_height(widget) - MARK_PIXELS) / 2;
+  GdkRGBA colour = sonde_colour_to_rgba(self->look.colour);
   GskRoundedRect mark;
-  gsk_rounded_rect_init_from_rect(&mark, &GRAPHENE_RECT_INIT(x, y, MARK_PIXELS, MARK_PIXELS), 3);
-  float thickness = row.kind == SONDE_KIND_INLINE ? 2 : (float)MARK_PIXELS / 2;
+  gsk_rounded_rect_init_from_rect(&mark,
+                                  &GRAPHENE_RECT_INIT(x + (ICON_PIXELS - MARK_PIXELS) / 2.0,
+                                                      floor((height - MARK_PIXELS) / 2),
+                                                      MARK_PIXELS, MARK_PIXELS),
+                                  3);
+  float thickness = self->look.kind == SONDE_KIND_INLINE ? 2 : (float)MARK_PIXELS / 2;
   gtk_snapshot_append_border(picture, &mark, (float[]){thickness, thickness, thickness, thickness},
                              (GdkRGBA[]){colour, colour, colour, colour});
 }
 
-static void dispose(GObject *object) {
-  for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(object)));)
-    gtk_widget_unparent(child);
-  g_clear_object(&SONDE_SCOPE_CELL(object)->model);
-  G_OBJECT_CLASS(sonde_scope_cell_parent_class)->dispose(object);
+static void snapshot(GtkWidget *widget, GtkSnapshot *picture) {
+  enum { LEAST_SITE_WIDTH = 48, SMALL_ICON_PIXELS = 12 };
+  static const char *const icons[SONDE_KIND_LINE + 1] = {
+      [SONDE_KIND_ENTRY] = "system-run-symbolic",
+      [SONDE_KIND_MODULE] = "package-x-generic-symbolic",
+      [SONDE_KIND_FILE] = "text-x-generic-symbolic",
+      [SONDE_KIND_LOOP] = "view-refresh-symbolic"};
+  SondeScopeCell *self = SONDE_SCOPE_CELL(widget);
+  const Look *look = &self->look;
+  double x = (double)look->indent, width = gtk_widget_get_width(widget),
+         height = gtk_widget_get_height(widget);
+  self->site_box = (SondeBox){0};
+  if (!look->scope || x + 3 * ICON_PIXELS > width)
+    return;
+  if (look->expander)
+    append_icon(widget, picture, look->expander, x, ICON_PIXELS);
+  if (sonde_kind_is_function(look->kind))
+    append_mark(self, picture, x + ICON_PIXELS, height);
+  else if (icons[look->kind])
+    append_icon(widget, picture, icons[look->kind], x + ICON_PIXELS, SMALL_ICON_PIXELS);
+  x += 2 * ICON_PIXELS + GAP_PIXELS;
+  g_autofree char *label = sonde_scope_dup_label(look->scope, NAME_ROOM);
+  x += sonde_append_text(picture, widget, label, (SondeBox){x, 0, width - x, height}, 0, FALSE) +
+       2 * GAP_PIXELS;
+  gboolean is_inlined = look->kind == SONDE_KIND_INLINE;
+  g_autofree char *site =
+      g_strconcat(is_inlined ? _("inlined") : "", is_inlined && look->site ? " · " : "",
+                  look->site ? look->site->name : "", NULL);
+  if (*site && width - x >= LEAST_SITE_WIDTH)
+    self->site_box = (SondeBox){
+        x, 0,
+        sonde_append_text(picture, widget, site, (SondeBox){x, 0, width - x, height}, 0, TRUE),
+        height};
+}
+
+static void finalize(GObject *object) {
+  g_object_unref(SONDE_SCOPE_CELL(object)->model);
+  G_OBJECT_CLASS(sonde_scope_cell_parent_class)->finalize(object);
 }
 
 static void sonde_scope_cell_class_init(SondeScopeCellClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  G_OBJECT_CLASS(class)->dispose = dispose;
+  G_OBJECT_CLASS(class)->finalize = finalize;
   widget->measure = measure;
-  widget->size_allocate = size_allocate;
   widget->snapshot = snapshot;
   widget->query_tooltip = query_tooltip;
+  gtk_widget_class_set_accessible_role(widget, GTK_ACCESSIBLE_ROLE_LABEL);
+  site_signal = g_signal_new("site-clicked", SONDE_TYPE_SCOPE_CELL, G_SIGNAL_RUN_LAST, 0, NULL,
+                             NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
 static void sonde_scope_cell_init(SondeScopeCell *self) {
-  self->expander = gtk_image_new();
-  self->icon = g_object_new(GTK_TYPE_IMAGE, "pixel-size", 12, "width-request", ICON_PIXELS, NULL);
-  self->name = g_object_new(GTK_TYPE_LABEL, "single-line-mode", TRUE, NULL);
-  self->site = g_object_new(GTK_TYPE_INSCRIPTION, "text-overflow",
-                            GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
-  gtk_widget_add_css_class(self->site, "dim-label");
-  GtkWidget *children[] = {self->expander, self->icon, self->name, self->site};
-  for (gsize i = 0; i < G_N_ELEMENTS(children); i++)
-    gtk_widget_set_parent(children[i], GTK_WIDGET(self));
   GtkGesture *click = gtk_gesture_click_new();
-  g_signal_connect(click, "pressed", G_CALLBACK(on_expander_pressed), self);
-  gtk_widget_add_controller(self->expander, GTK_EVENT_CONTROLLER(click));
+  g_signal_connect(click, "pressed", G_CALLBACK(on_pressed), self);
+  g_signal_connect(click, "released", G_CALLBACK(on_released), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
   gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
-  gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
 }
 
 GtkWidget *sonde_scope_cell_new(SondeTreeModel *model) {

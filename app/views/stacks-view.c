@@ -42,9 +42,9 @@ static AdwPreferencesGroup *new_section(const char *title, const char *text) {
                       NULL);
 }
 
-GtkWidget *sonde_stacks_view_new(const SondeCallTree *tree) {
+GtkWidget *sonde_stacks_view_new(const SondeCosts *costs) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GArray) groups = sonde_group_stacks(tree, NULL, &error);
+  g_autoptr(GArray) groups = sonde_group_stacks(costs->tree, &costs->selection, &error);
   if (!groups)
     return new_notice(_("No Trace"), _("This database does not say where its threads stood. Record "
                                        "the program with Sonde, or with “hpcrun -t”."));

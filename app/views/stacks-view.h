@@ -1,8 +1,8 @@
 // Where each thread stands, or stood last, with equal stacks grouped.
 #pragma once
 
-#include "query/call-tree.h"
+#include "query/costs.h"
 
 #include <adwaita.h>
 
-GtkWidget *sonde_stacks_view_new(const SondeCallTree *tree);
+GtkWidget *sonde_stacks_view_new(const SondeCosts *costs);

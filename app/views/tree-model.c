@@ -2,10 +2,9 @@
 
 struct _SondeTreeModel {
   GObject parent_instance;
-  SondeTree *tree;
+  SondeOutline *outline;
   GArray *visible; // Row ids.
-  GHashTable *expanded;
-  guint flush_depth;
+  guint flush_level;
 };
 
 static guint shape_signal;
@@ -32,8 +31,14 @@ static void init_list_model(GListModelInterface *interface) {
 G_DEFINE_FINAL_TYPE_WITH_CODE(SondeTreeModel, sonde_tree_model, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list_model))
 
-SondeTree *sonde_tree_model_get_tree(SondeTreeModel *self) {
-  return self->tree;
+void sonde_tree_model_set_outline(SondeTreeModel *self, SondeOutline *outline) {
+  self->outline = outline;
+  for (guint position = 0; position < self->visible->len; position++)
+    g_array_index(self->visible, guint32, position) = 0;
+}
+
+SondeOutline *sonde_tree_model_get_outline(SondeTreeModel *self) {
+  return self->outline;
 }
 
 guint32 sonde_tree_model_get_row(SondeTreeModel *self, guint position) {
@@ -41,37 +46,28 @@ guint32 sonde_tree_model_get_row(SondeTreeModel *self, guint position) {
 }
 
 guint sonde_tree_model_find(SondeTreeModel *self, guint32 row) {
-  for (guint position = 0; position < self->visible->len; position++)
+  for (guint position = 0; row && position < self->visible->len; position++)
     if (g_array_index(self->visible, guint32, position) == row)
       return position;
   return G_MAXUINT;
 }
 
-gboolean sonde_tree_model_is_expanded(SondeTreeModel *self, guint32 row) {
-  return g_hash_table_contains(self->expanded, GUINT_TO_POINTER(row));
-}
-
-typedef struct {
-  SondeTreeModel *model;
-  GArray *rows;
-} Listing;
-
-static gboolean list_row(guint32 row, gpointer data) {
-  const Listing *listing = data;
-  g_array_append_val(listing->rows, row);
-  return sonde_tree_model_is_expanded(listing->model, row);
+static gboolean list_row(guint32 row, gpointer rows) {
+  g_array_append_val(rows, row);
+  return TRUE;
 }
 
 // Lists anew what is visible below `row`, which is visible itself or the root.
 static void refill(SondeTreeModel *self, guint32 row) {
-  guint first = row ? sonde_tree_model_find(self, row) + 1 : 0, end = first;
-  guint depth = sonde_tree_get_row(self->tree, row).depth;
+  guint first = row ? sonde_tree_model_find(self, row) + 1 : 0,
+        end = row ? first : self->visible->len;
   while (end < self->visible->len &&
-         sonde_tree_get_row(self->tree, sonde_tree_model_get_row(self, end)).depth > depth)
+         sonde_outline_get_level(self->outline, sonde_tree_model_get_row(self, end)) >
+             sonde_outline_get_level(self->outline, row))
     end++;
   g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint32));
-  if (!row || sonde_tree_model_is_expanded(self, row))
-    sonde_tree_walk(self->tree, row, list_row, &(Listing){self, rows});
+  if (self->outline)
+    sonde_outline_walk(self->outline, row, list_row, rows);
   g_array_remove_range(self->visible, first, end - first);
   g_array_insert_vals(self->visible, first, rows->data, rows->len);
   guint kept = MIN(end - first, rows->len);
@@ -81,49 +77,31 @@ static void refill(SondeTreeModel *self, guint32 row) {
   g_signal_emit(self, shape_signal, 0);
 }
 
+void sonde_tree_model_list_anew(SondeTreeModel *self) {
+  refill(self, 0);
+}
+
 void sonde_tree_model_set_expanded(SondeTreeModel *self, guint32 row, gboolean expanded) {
-  if (expanded ? g_hash_table_add(self->expanded, GUINT_TO_POINTER(row))
-               : g_hash_table_remove(self->expanded, GUINT_TO_POINTER(row)))
+  if (row && sonde_outline_set_expanded(self->outline, row, expanded))
     refill(self, row);
 }
 
-void sonde_tree_model_reveal(SondeTreeModel *self, guint32 row) {
-  guint32 highest = 0;
-  for (; row; row = sonde_tree_get_row(self->tree, row).parent)
-    if (g_hash_table_add(self->expanded, GUINT_TO_POINTER(row)))
-      highest = row;
-  if (highest)
-    refill(self, highest);
+guint sonde_tree_model_get_flush_level(SondeTreeModel *self) {
+  return self->flush_level;
 }
 
-void sonde_tree_model_sort(SondeTreeModel *self, guint column, gboolean descending) {
-  sonde_tree_sort(self->tree, column, descending);
-  refill(self, 0);
-}
-
-guint sonde_tree_model_get_flush_depth(SondeTreeModel *self) {
-  return self->flush_depth;
-}
-
-void sonde_tree_model_set_flush_depth(SondeTreeModel *self, guint depth) {
-  if (depth == self->flush_depth)
+void sonde_tree_model_set_flush_level(SondeTreeModel *self, guint level) {
+  if (level == self->flush_level)
     return;
-  self->flush_depth = depth;
+  self->flush_level = level;
   g_signal_emit(self, shape_signal, 0);
-}
-
-SondeTreeModel *sonde_tree_model_new(SondeTree *tree) {
-  SondeTreeModel *self = g_object_new(SONDE_TYPE_TREE_MODEL, NULL);
-  self->tree = tree;
-  refill(self, 0);
-  return self;
 }
 
 static void finalize(GObject *object) {
   SondeTreeModel *self = SONDE_TREE_MODEL(object);
-  sonde_tree_free(self->tree);
+
   g_array_unref(self->visible);
-  g_hash_table_unref(self->expanded);
+
   G_OBJECT_CLASS(sonde_tree_model_parent_class)->finalize(object);
 }
 
@@ -135,6 +113,4 @@ static void sonde_tree_model_class_init(SondeTreeModelClass *class) {
 
 static void sonde_tree_model_init(SondeTreeModel *self) {
   self->visible = g_array_new(FALSE, FALSE, sizeof(guint32));
-  self->expanded = g_hash_table_new(NULL, NULL);
-  self->flush_depth = 1;
 }

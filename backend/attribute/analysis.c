@@ -1,10 +1,13 @@
 #include "analysis.h"
 
 #include "audit.h"
+#include "database/legacy.h"
 #include "file-error.h"
 #include "file-tree.h"
 #include "landing.h"
+#include "machine-code.h"
 #include "sources.h"
+#include "user-folder.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -104,6 +107,7 @@ static gboolean build(const Analysis *self, const char *draft, const SondeDataba
          sonde_job_advance(self->job, _("Writing the database"), 0, 1, error) &&
          sonde_copy_sources(builder, sonde_context_map_get_files(map), self->earlier, self->options,
                             error) &&
+         sonde_save_machine_code(survey, draft, error) &&
          sonde_builder_finish(builder, sonde_run_process_get_fact(first, "program"), error);
 }
 
@@ -111,7 +115,7 @@ static SondeDatabase *analyze(const Analysis *self, SondeLanding *landing, const
                               const SondeDatabase *old, GError **error) {
   const char *draft = sonde_landing_begin(landing, error);
   return draft && build(self, draft, old, error) && sonde_landing_commit(landing, error)
-             ? sonde_database_open(target, error)
+             ? sonde_database_open_made_from(target, self->folder, error)
              : NULL;
 }
 
@@ -125,25 +129,61 @@ static SondeDatabase *open_if_current(const Analysis *self, const char *target, 
   g_autofree char *meta = g_build_filename(target, "meta.db", NULL);
   if (!g_file_test(meta, G_FILE_TEST_EXISTS))
     return NULL;
-  g_autoptr(SondeDatabase) database = sonde_database_open(target, failure);
+  g_autoptr(SondeDatabase) database = sonde_database_open_made_from(target, self->folder, failure);
   return database && is_current(self, database) ? g_steal_pointer(&database) : NULL;
 }
 
-static char *make_cache_folder(const char *folder) {
-  g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-  g_autofree char *measurements = sonde_dup_measurements_path(folder, 0);
-  GStatBuf status = {0};
-  g_stat(measurements, &status);
-  g_autofree char *identity =
-      g_strdup_printf("%s %ld.%ld", absolute, (long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-  char *path = g_strdup_printf("%s/sonde/runs/%.32s", g_get_user_cache_dir(), digest);
+// For a database made from `folder`, as long as `watched` stays as it is.
+static char *make_cache_folder(const char *folder, const char *watched) {
+  g_autofree char *cache = sonde_make_cache_folder(folder),
+                  *stamp = sonde_dup_folder_stamp(watched);
+  g_autofree char *name = g_strconcat(stamp, "-" SONDE_LEGACY_IMPORT_VERSION, NULL);
+  g_autofree char *all = g_build_filename(cache, "databases", NULL);
+  if (!sonde_folder_holds(all, name))
+    sonde_remove_tree(all);
+  char *path = g_build_filename(all, name, NULL);
   g_mkdir_with_parents(path, 0700);
   return path;
 }
 
-SondeDatabase *sonde_open_run(const char *folder, const SondeAnalysisOptions *options,
+static SondeDatabase *open_legacy(const char *folder, const SondeJob *job, GError **error) {
+  g_autofree char *target = make_cache_folder(folder, folder);
+  g_autoptr(SondeLanding) landing = sonde_landing_new(target, job, error);
+  if (!landing)
+    return NULL;
+  SondeDatabase *database = sonde_database_open_made_from(target, folder, NULL);
+  const char *draft = database ? NULL : sonde_landing_begin(landing, error);
+  if (draft && sonde_import_legacy(folder, draft, job, error) &&
+      sonde_landing_commit(landing, error))
+    database = sonde_database_open_made_from(target, folder, error);
+  return database;
+}
+
+static gboolean is_run(const char *folder) {
+  return sonde_folder_holds(folder, "meta.db") || sonde_folder_holds(folder, SONDE_LEGACY_FILE) ||
+         has_measurements_folder(folder);
+}
+
+char *sonde_find_run_folder(const char *path) {
+  static const char *const parts[] = {SONDE_MEASUREMENTS_FOLDER, "metrics", "sonde", "src", NULL};
+  if (is_run(path) || !g_file_test(path, G_FILE_TEST_EXISTS))
+    return g_strdup(path);
+  g_autofree char *inner = g_canonicalize_filename(path, NULL);
+  for (gboolean is_file = !g_file_test(path, G_FILE_TEST_IS_DIR); inner[1]; is_file = FALSE) {
+    g_autofree char *name = g_path_get_basename(inner), *outer = g_path_get_dirname(inner);
+    if ((is_file || g_strv_contains(parts, name)) && is_run(outer))
+      return g_steal_pointer(&outer);
+    g_free(inner);
+    inner = g_steal_pointer(&outer);
+  }
+  return g_strdup(path);
+}
+
+SondeDatabase *sonde_open_run(const char *path, const SondeAnalysisOptions *options,
                               const SondeJob *job, GError **error) {
+  g_autofree char *folder = sonde_find_run_folder(path);
+  if (sonde_folder_holds(folder, SONDE_LEGACY_FILE) && !sonde_folder_holds(folder, "meta.db"))
+    return open_legacy(folder, job, error);
   const char *const earlier[] = {folder, NULL};
   g_auto(Analysis) self = prepare(folder, earlier, options, job);
   if (!self.files->len)
@@ -152,7 +192,9 @@ SondeDatabase *sonde_open_run(const char *folder, const SondeAnalysisOptions *op
   gboolean is_writable = access(folder, W_OK) == 0;
   SondeDatabase *database = is_writable ? NULL : open_if_current(&self, folder, &failure);
   if (!database && !failure) {
-    g_autofree char *target = is_writable ? g_strdup(folder) : make_cache_folder(folder);
+    g_autofree char *measurements = sonde_dup_measurements_path(folder, 0);
+    g_autofree char *target =
+        is_writable ? g_strdup(folder) : make_cache_folder(folder, measurements);
     g_autoptr(SondeLanding) landing = sonde_landing_new(target, job, error);
     if (!landing)
       return NULL;

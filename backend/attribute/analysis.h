@@ -11,9 +11,13 @@ typedef struct {
   const char *const *moves;          // OLD=NEW, for the start of a source file's path.
 } SondeAnalysisOptions;
 
-// Opens any database. A run of Sonde's is analysed first if it has measurements that its database
-// lacks; where its folder is read-only, into the user's cache. `options` may be NULL.
-SondeDatabase *sonde_open_run(const char *folder, const SondeAnalysisOptions *options,
+// The folder of the run that `path` is, or is a part of. Otherwise `path` itself.
+char *sonde_find_run_folder(const char *path);
+
+// Opens any database, by its folder or by a file in it. A run of Sonde's is analysed first if it
+// has measurements that its database lacks; where its folder is read-only, into the user's cache.
+// That is also where a legacy database is imported to. `options` may be NULL.
+SondeDatabase *sonde_open_run(const char *path, const SondeAnalysisOptions *options,
                               const SondeJob *job, GError **error);
 
 // Analyses a run anew. Refuses to replace a database that knows more than a new one would.

@@ -51,9 +51,16 @@ gint64 sonde_run_process_get_number(const SondeRunProcess *process, const char *
   return CLAMP(number, G_MININT64 / 4, G_MAXINT64 / 4);
 }
 
+// Until a sample has fallen on it.
+typedef struct {
+  SondeStructure *structure;
+  guint64 module_offset;
+} Place;
+
 typedef struct {
   SondeSurvey *survey;
   SondeRunProcess *process;
+  GArray *places; // By node.
 } Reader;
 
 static void take_fact(gpointer data, const char *key, const char *value) {
@@ -95,9 +102,12 @@ static void take_module(gpointer data, const SondeMeasuredModule *measured) {
 }
 
 static void take_node(gpointer data, guint32, guint32 module_id, guint64 module_offset) {
-  const SondeRunModule *module = ((Reader *)data)->process->modules->pdata[module_id];
-  if (module && module->structure)
-    sonde_structure_request(module->structure, module_offset);
+  const Reader *reader = data;
+  const SondeRunModule *module = reader->process->modules->pdata[module_id];
+  Place place = {module ? module->structure : NULL, module_offset};
+  g_array_append_val(reader->places, place);
+  if (place.structure)
+    sonde_structure_request(place.structure, module_offset);
 }
 
 static void take_time(gpointer data, guint32, guint64 time_ns) {
@@ -106,8 +116,12 @@ static void take_time(gpointer data, guint32, guint64 time_ns) {
   process->last_ns = MAX(process->last_ns, time_ns);
 }
 
-static void take_sample(gpointer data, guint32 thread, guint32, guint64 time_ns, guint64, guint32) {
+static void take_sample(gpointer data, guint32 thread, guint32, guint64 time_ns, guint64,
+                        guint32 node) {
   take_time(data, thread, time_ns);
+  Place *place = &g_array_index(((Reader *)data)->places, Place, node);
+  if (place->structure)
+    sonde_structure_request_listing(g_steal_pointer(&place->structure), place->module_offset);
 }
 
 static void free_process(gpointer data) {
@@ -131,7 +145,9 @@ static gboolean read_process(SondeSurvey *self, const SondeMeasurementFile *file
   process->first_ns = G_MAXUINT64;
   g_ptr_array_add(process->modules, NULL);
   g_autoptr(GError) failure = NULL;
-  sonde_measurement_read(file->path, file->bytes, &visitor, &(Reader){self, process}, &failure);
+  g_autoptr(GArray) places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Place)), 1);
+  sonde_measurement_read(file->path, file->bytes, &visitor, &(Reader){self, process, places},
+                         &failure);
   if (process->first_ns <= process->last_ns) {
     gint64 rank = sonde_run_process_get_number(process, "rank");
     process->rank = CLAMP(rank, -1, G_MAXINT32);

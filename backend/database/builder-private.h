@@ -33,6 +33,7 @@ typedef struct {
 struct SondeProfileBuilder {
   SondeBuilder *builder;
   SondeProfile who;
+  gboolean is_nobody;
   SondeCostTable costs;
   GArray *elements;       // SondeTraceElement: the end of the trace.
   GArray *spilled_blocks; // guint64: where its earlier parts lie in the spill file.
@@ -42,6 +43,7 @@ struct SondeProfileBuilder {
 struct SondeBuilder {
   char *folder;
   SondeFacts *facts;
+  gboolean is_import;
   GStringChunk *strings;
   SondeInterner *modules, *files; // const char *
   SondeInterner *functions;       // SondeFunctionKey

@@ -90,6 +90,11 @@ SondeFacts *sonde_builder_get_facts(SondeBuilder *self) {
   return self->facts;
 }
 
+void sonde_builder_leave_out_side_files(SondeBuilder *self) {
+  self->is_import = TRUE;
+  g_unlink(self->weights.path);
+}
+
 guint32 sonde_builder_add_metric(SondeBuilder *self, const char *name, const char *unit,
                                  guint64 resolution) {
   GArray *metrics = self->facts->metrics;
@@ -159,7 +164,8 @@ gboolean sonde_builder_copy_source(SondeBuilder *self, guint32 file, GBytes *tex
 SondeProfileBuilder *sonde_builder_begin_profile(SondeBuilder *self, const SondeProfile *who) {
   SondeProfileBuilder *profile = g_new0(SondeProfileBuilder, 1);
   profile->builder = self;
-  profile->who = *who;
+  profile->who = who ? *who : (SondeProfile){0};
+  profile->is_nobody = !who;
   sonde_cost_table_init(&profile->costs);
   profile->elements = g_array_new(FALSE, FALSE, sizeof(SondeTraceElement));
   profile->spilled_blocks = g_array_new(FALSE, FALSE, sizeof(guint64));
@@ -175,7 +181,8 @@ void sonde_profile_builder_add_cost(SondeProfileBuilder *profile, guint32 contex
 
 void sonde_builder_end_profile(SondeBuilder *self, SondeProfileBuilder *profile) {
   sonde_builder_write_profile(self, profile);
-  sonde_builder_write_trace_line(self, profile);
+  if (!profile->is_nobody)
+    sonde_builder_write_trace_line(self, profile);
   g_ptr_array_remove_fast(self->open_profiles, profile);
 }
 
@@ -184,5 +191,5 @@ gboolean sonde_builder_finish(SondeBuilder *self, const char *title, GError **er
   return sonde_builder_finish_profiles(self, error) && sonde_builder_finish_traces(self, error) &&
          sonde_builder_write_cct(self, error) && sonde_builder_write_meta(self, title, error) &&
          sonde_builder_write_taxonomy(self, error) &&
-         sonde_facts_save(self->facts, self->folder, error);
+         (self->is_import || sonde_facts_save(self->facts, self->folder, error));
 }

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeBuilder, sonde_builder_free)
 // For the caller to fill in, apart from the metrics and the stamps of the database's files.
 SondeFacts *sonde_builder_get_facts(SondeBuilder *builder);
 
+// For an import: the result then reads as a database from elsewhere, with no facts and no weights.
+void sonde_builder_leave_out_side_files(SondeBuilder *builder);
+
 enum { SONDE_MAX_METRICS = 256 };
 
 // Equal things get one id. Costs are whole numbers, `resolution` of which make one `unit`.
@@ -34,7 +37,8 @@ char *sonde_builder_dup_copy_path(const char *path);
 gboolean sonde_builder_copy_source(SondeBuilder *builder, guint32 file, GBytes *text,
                                    GError **error);
 
-// Several profiles may be open at once. They are stored in the order in which they end.
+// Several profiles may be open at once. They are stored in the order in which they end. Without
+// `who`, the costs count only in the sums: they are of threads that cannot be told apart.
 SondeProfileBuilder *sonde_builder_begin_profile(SondeBuilder *builder, const SondeProfile *who);
 void sonde_builder_end_profile(SondeBuilder *builder, SondeProfileBuilder *profile);
 

@@ -16,10 +16,11 @@ typedef struct {
   const V4TraceElement *trace;
   guint64 trace_length;
   guint64 first_weight;
+  _Atomic guint64 longest_ns; // 0 until it is first needed.
 } SondeProfileData;
 
 struct SondeDatabase {
-  char *folder;
+  char *folder, *origin;
   SondeMappedFile meta, profile, cct, trace;
   GMappedFile *weights;
   SondeFacts *facts;
@@ -29,14 +30,17 @@ struct SondeDatabase {
   GPtrArray *id_names;
   GArray *metrics, *metric_ids;
   GArray *modules, *files, *functions, *contexts;
+  GArray *stored_ids; // By context.
   guint32 n_stored_ids;
   guint32 *context_by_stored_id; // SONDE_NO_INDEX where meta.db does not list the id.
+
+  guint32 *context_by_traced_id; // 0 there, and for what stands for doing nothing.
 
   const V4ProfileInfo *summary;
   GArray *profiles, *profile_data;
   GArray *profile_by_stored_index;
   guint32 *metric_by_profile_id, *metric_by_summary_id;
-  guint64 first_ns, last_ns;
+  guint64 first_ns, last_ns, n_trace_elements;
 };
 
 // In the order in which they depend on each other.

@@ -1,10 +1,14 @@
 #include "database-private.h"
 
+#include "file-tree.h"
+
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 static void clear(gpointer data) {
   SondeDatabase *self = data;
   g_free(self->folder);
+  g_free(self->origin);
   sonde_mapped_file_clear(&self->meta);
   sonde_mapped_file_clear(&self->profile);
   sonde_mapped_file_clear(&self->cct);
@@ -13,19 +17,23 @@ static void clear(gpointer data) {
   g_clear_pointer(&self->facts, sonde_facts_free);
   g_ptr_array_unref(self->repaired_strings);
   g_ptr_array_unref(self->id_names);
-  GArray *arrays[] = {self->metrics,  self->metric_ids,   self->modules,
-                      self->files,    self->functions,    self->contexts,
-                      self->profiles, self->profile_data, self->profile_by_stored_index};
+  GArray *arrays[] = {self->metrics,   self->metric_ids,   self->modules,
+                      self->files,     self->functions,    self->contexts,
+                      self->profiles,  self->profile_data, self->profile_by_stored_index,
+                      self->stored_ids};
   for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
     g_array_unref(arrays[i]);
   g_free(self->context_by_stored_id);
+  g_free(self->context_by_traced_id);
   g_free(self->metric_by_profile_id);
   g_free(self->metric_by_summary_id);
 }
 
-static SondeDatabase *new_empty(const char *folder) {
+static SondeDatabase *new_empty(const char *folder, const char *origin) {
   SondeDatabase *self = g_atomic_rc_box_new0(SondeDatabase);
   self->folder = g_strdup(folder);
+  self->origin = g_strdup(origin);
+  self->stored_ids = g_array_new(FALSE, FALSE, sizeof(guint32));
   self->repaired_strings = g_ptr_array_new_with_free_func(g_free);
   self->id_names = g_ptr_array_new();
   self->metrics = g_array_new(FALSE, TRUE, sizeof(SondeMetric));
@@ -57,27 +65,20 @@ const char *sonde_database_read_string(SondeDatabase *self, guint64 at) {
   return repaired;
 }
 
-static gboolean holds(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static void explain_missing_meta(const char *folder, GError **error) {
-  const char *format = _("“%s” is not a profile: it holds neither meta.db nor measurements");
+  const char *format =
+      _("“%s” is not a profile: it holds no measurements, meta.db or experiment.xml");
   if (!g_file_test(folder, G_FILE_TEST_EXISTS))
     format = _("“%s” does not exist");
   else if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-    format = _("“%s” is a file, and a profile is a folder");
+    format = _("“%s” is a file, and lies in no profile’s folder");
   else if (!g_file_test(folder, G_FILE_TEST_IS_EXECUTABLE))
     format = _("You do not have permission to read “%s”");
-  else if (holds(folder, "experiment.xml"))
-    format = _("“%s” is an HPCToolkit database from before release 2022.10, which Sonde does not "
-               "read. Make it again with a later hpcprof");
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, format, folder);
 }
 
 static gboolean read_facts(SondeDatabase *self, GError **error) {
-  if (!holds(self->folder, SONDE_FACTS_FILE))
+  if (!sonde_folder_holds(self->folder, SONDE_FACTS_FILE))
     return TRUE;
   self->facts = sonde_facts_load(self->folder, error);
   if (!self->facts)
@@ -91,15 +92,20 @@ static gboolean read_facts(SondeDatabase *self, GError **error) {
 }
 
 SondeDatabase *sonde_database_open(const char *folder, GError **error) {
-  if (!holds(folder, V4_META->name)) {
+  return sonde_database_open_made_from(folder, folder, error);
+}
+
+SondeDatabase *sonde_database_open_made_from(const char *folder, const char *origin,
+                                             GError **error) {
+  if (!sonde_folder_holds(folder, V4_META->name)) {
     explain_missing_meta(folder, error);
     return NULL;
   }
-  g_autoptr(SondeDatabase) self = new_empty(folder);
+  g_autoptr(SondeDatabase) self = new_empty(folder, origin);
   gboolean ok = sonde_mapped_file_open(&self->meta, folder, V4_META, error) &&
                 sonde_mapped_file_open(&self->profile, folder, V4_PROFILE, error) &&
                 sonde_mapped_file_open(&self->cct, folder, V4_CCT, error) &&
-                (!holds(folder, V4_TRACE->name) ||
+                (!sonde_folder_holds(folder, V4_TRACE->name) ||
                  sonde_mapped_file_open(&self->trace, folder, V4_TRACE, error)) &&
                 read_facts(self, error) && sonde_database_read_metrics(self, error) &&
                 sonde_database_read_tree(self, error) &&
@@ -109,7 +115,16 @@ SondeDatabase *sonde_database_open(const char *folder, GError **error) {
 }
 
 const char *sonde_database_get_folder(const SondeDatabase *self) {
+  return self->origin;
+}
+
+const char *sonde_database_get_files_folder(const SondeDatabase *self) {
   return self->folder;
+}
+
+gboolean sonde_database_is_writable(const SondeDatabase *self) {
+  g_autofree char *own = g_build_filename(self->origin, "sonde", NULL);
+  return self->facts && g_str_equal(self->folder, self->origin) && access(own, W_OK) == 0;
 }
 
 const char *sonde_database_get_title(const SondeDatabase *self) {

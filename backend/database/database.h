@@ -3,22 +3,32 @@
 #pragma once
 
 #include "facts.h"
-#include "model.h"
+#include "trace-line.h"
 
 typedef struct SondeDatabase SondeDatabase;
 
 typedef struct {
   const char *name;
-  const char *unit; // "s", "B", or "" for a count.
+  const char *unit; // "s", "µs", "B", or "" for a count.
   double total;
 } SondeMetric;
 
 SondeDatabase *sonde_database_open(const char *folder, GError **error);
+
+// For one that was made in `folder` from the run in `origin`, which users know it by.
+SondeDatabase *sonde_database_open_made_from(const char *folder, const char *origin,
+                                             GError **error);
 SondeDatabase *sonde_database_ref(SondeDatabase *database);
 void sonde_database_unref(SondeDatabase *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeDatabase, sonde_database_unref)
 
+// The run as users know it, and where the database's files lie. The two are usually one.
 const char *sonde_database_get_folder(const SondeDatabase *database);
+const char *sonde_database_get_files_folder(const SondeDatabase *database);
+
+// Whether Sonde may keep files of its own in the run's sonde/ folder.
+gboolean sonde_database_is_writable(const SondeDatabase *database);
+
 const char *sonde_database_get_title(const SondeDatabase *database);
 
 // NULL for a database that Sonde did not make.
@@ -43,16 +53,19 @@ const SondeFunction *sonde_database_get_function(const SondeDatabase *database, 
 gboolean sonde_database_add_inclusive(const SondeDatabase *database, guint profile,
                                       double *const *columns, GError **error);
 
+// FALSE where the database has only sums over its threads.
+gboolean sonde_database_has_thread_costs(const SondeDatabase *database);
+
+// Adds a context's inclusive value in each profile. FALSE if cct.db is damaged there.
+gboolean sonde_database_add_by_profile(const SondeDatabase *database, guint32 context, guint metric,
+                                       double *by_profile);
+
+// Whether it has a trace with samples over some time.
 gboolean sonde_database_has_trace(const SondeDatabase *database);
 gboolean sonde_database_has_weights(const SondeDatabase *database);
 
 // From the run's start to its end, in nanoseconds since the Unix epoch. FALSE if unknown.
 gboolean sonde_database_get_time_range(const SondeDatabase *database, guint64 *start_ns,
                                        guint64 *end_ns);
-guint64 sonde_database_get_trace_length(const SondeDatabase *database, guint profile);
-SondeTraceElement sonde_database_get_trace_element(const SondeDatabase *database, guint profile,
-                                                   guint64 index);
-
-// The index of the first element at or after `time_ns`, which may be the trace's length.
-guint64 sonde_database_find_trace_element(const SondeDatabase *database, guint profile,
-                                          guint64 time_ns);
+guint64 sonde_database_count_trace_elements(const SondeDatabase *database);
+SondeTraceLine sonde_database_get_trace_line(const SondeDatabase *database, guint profile);

@@ -56,9 +56,12 @@ static gboolean find_ids(SondeDatabase *self, const V4Metrics *section, const V4
 static const char *find_unit(const SondeDatabase *self, guint index, const char *name) {
   if (self->facts)
     return g_array_index(self->facts->metrics, SondeMetricFacts, index).unit;
-  if (g_str_has_suffix(name, "(sec)") || g_str_has_suffix(name, "(s)"))
-    return "s";
-  return g_str_has_suffix(name, "(B)") ? "B" : "";
+  static const char *const marks[][2] = {
+      {"(sec)", "s"}, {"(s)", "s"}, {"(usec)", "µs"}, {"(us)", "µs"}, {"(B)", "B"}};
+  for (gsize i = 0; i < G_N_ELEMENTS(marks); i++)
+    if (strstr(name, marks[i][0]))
+      return marks[i][1];
+  return "";
 }
 
 static gboolean read_descriptions(SondeDatabase *self, const V4Metrics *section) {

@@ -157,3 +157,10 @@ guint sonde_database_count_ranks(const SondeDatabase *self) {
   }
   return g_hash_table_size(ranks);
 }
+
+gboolean sonde_database_has_thread_costs(const SondeDatabase *self) {
+  for (guint i = 0; i < self->profile_data->len; i++)
+    if (g_array_index(self->profile_data, SondeProfileData, i).info->n_values)
+      return TRUE;
+  return self->summary->n_values == 0;
+}

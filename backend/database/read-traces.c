@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
+#include <stdlib.h>
 
 static gboolean read_lines(SondeDatabase *self, guint64 *n_elements) {
   const V4Traces *traces = sonde_mapped_file_get_section(&self->trace, 0, sizeof *traces);
@@ -44,17 +45,34 @@ static gboolean map_weights(SondeDatabase *self, guint64 n_elements, GError **er
   return FALSE;
 }
 
+// hpcrun traces a thread that does nothing as being in a function of this name.
+static void map_traced_ids(SondeDatabase *self) {
+  const SondeContext *contexts = (const SondeContext *)self->contexts->data;
+  const guint32 *ids = (const guint32 *)self->stored_ids->data;
+  g_autofree gboolean *is_idle_function = g_new0(gboolean, self->functions->len);
+  for (guint id = 1; !self->facts && id < self->functions->len; id++)
+    is_idle_function[id] = !g_strcmp0(sonde_database_get_function(self, id)->name, "<no activity>");
+  g_autofree guint8 *is_idle = g_new0(guint8, self->contexts->len);
+  self->context_by_traced_id = g_new0(guint32, self->n_stored_ids);
+  for (guint i = 1; i < self->contexts->len; i++) {
+    is_idle[i] = is_idle[contexts[i].parent] || is_idle_function[contexts[i].function];
+    if (!is_idle[i] && ids[i] < self->n_stored_ids)
+      self->context_by_traced_id[ids[i]] = i;
+  }
+}
+
 gboolean sonde_database_read_traces(SondeDatabase *self, GError **error) {
   if (!self->trace.map)
     return TRUE;
-  guint64 n_elements = 0;
-  if (!read_lines(self, &n_elements))
+  if (!read_lines(self, &self->n_trace_elements))
     return sonde_mapped_file_set_damaged(&self->trace, _("list of traces"), error);
-  return !self->facts || map_weights(self, n_elements, error);
+  map_traced_ids(self);
+  return !self->facts || map_weights(self, self->n_trace_elements, error);
 }
 
 gboolean sonde_database_has_trace(const SondeDatabase *self) {
-  return self->trace.map != NULL;
+  guint64 start_ns, end_ns;
+  return self->n_trace_elements && sonde_database_get_time_range(self, &start_ns, &end_ns);
 }
 
 gboolean sonde_database_has_weights(const SondeDatabase *self) {
@@ -65,42 +83,42 @@ gboolean sonde_database_get_time_range(const SondeDatabase *self, guint64 *start
                                        guint64 *end_ns) {
   *start_ns = self->facts ? self->facts->start_ns : self->first_ns;
   *end_ns = self->facts ? self->facts->end_ns : self->last_ns;
-  return *start_ns < *end_ns;
+  return *start_ns < *end_ns && *end_ns <= G_MAXINT64;
 }
 
-guint64 sonde_database_get_trace_length(const SondeDatabase *self, guint profile) {
-  return g_array_index(self->profile_data, SondeProfileData, profile).trace_length;
+guint64 sonde_database_count_trace_elements(const SondeDatabase *self) {
+  return self->n_trace_elements;
 }
 
-SondeTraceElement sonde_database_get_trace_element(const SondeDatabase *self, guint profile,
-                                                   guint64 index) {
-  const SondeProfileData *data = &g_array_index(self->profile_data, SondeProfileData, profile);
-  const V4TraceElement *stored = &data->trace[index];
-  SondeTraceElement element = {.time_ns = stored->time_ns};
-  if (stored->context < self->n_stored_ids &&
-      self->context_by_stored_id[stored->context] != SONDE_NO_INDEX)
-    element.context = self->context_by_stored_id[stored->context];
-  if (self->weights) {
-    const guint64 *words = (const guint64 *)g_mapped_file_get_contents(self->weights);
-    guint64 word = words[data->first_weight + index];
-    if (word >> SONDE_WEIGHT_BITS < self->metrics->len) {
-      element.metric = word >> SONDE_WEIGHT_BITS;
-      element.weight = word & ((G_GUINT64_CONSTANT(1) << SONDE_WEIGHT_BITS) - 1);
-    }
-  }
-  return element;
+static int compare_spans(const void *a, const void *b) {
+  guint64 x = *(const guint64 *)a, y = *(const guint64 *)b;
+  return (x > y) - (x < y);
 }
 
-guint64 sonde_database_find_trace_element(const SondeDatabase *self, guint profile,
-                                          guint64 time_ns) {
-  const SondeProfileData *data = &g_array_index(self->profile_data, SondeProfileData, profile);
-  guint64 low = 0, high = data->trace_length;
-  while (low < high) {
-    guint64 middle = low + (high - low) / 2;
-    if (data->trace[middle].time_ns < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+// Several times what nine in ten samples last. Bursts of GPU calls shorten those, hence the floor.
+static guint64 estimate_longest_span(const SondeProfileData *data) {
+  enum { MOST_SPANS = 256, FLOOR_NS = 50000000, FACTOR = 4 };
+  guint64 spans[MOST_SPANS], count = MIN(data->trace_length - 1, MOST_SPANS);
+  const V4TraceElement *middle = data->trace + (data->trace_length - 1 - count) / 2;
+  for (guint64 i = 0; i < count; i++)
+    spans[i] = MIN(middle[i + 1].time_ns - middle[i].time_ns, G_MAXINT64 / FACTOR);
+  qsort(spans, count, sizeof *spans, compare_spans);
+  return MAX(spans[(count - 1) * 9 / 10] * FACTOR, FLOOR_NS);
+}
+
+SondeTraceLine sonde_database_get_trace_line(const SondeDatabase *self, guint profile) {
+  SondeProfileData *data = &g_array_index(self->profile_data, SondeProfileData, profile);
+  gboolean marks_gaps = self->facts || data->trace_length < 2 ||
+                        g_array_index(self->profiles, SondeProfile, profile).gpu_stream >= 0;
+  if (!data->longest_ns)
+    data->longest_ns = marks_gaps ? G_MAXINT64 : estimate_longest_span(data);
+  const guint64 *weights =
+      self->weights ? (const guint64 *)g_mapped_file_get_contents(self->weights) : NULL;
+  return (SondeTraceLine){.elements = data->trace,
+                          .weights = weights ? weights + data->first_weight : NULL,
+                          .length = data->trace_length,
+                          .longest_ns = data->longest_ns,
+                          .context_by_id = self->context_by_traced_id,
+                          .n_ids = self->n_stored_ids,
+                          .n_metrics = self->metrics->len};
 }

@@ -89,6 +89,7 @@ static gboolean add_context(Reader *reader, const SondeContext *context, guint32
     self->context_by_stored_id[stored_id] = index;
   }
   g_array_append_vals(self->contexts, context, 1);
+  g_array_append_val(self->stored_ids, stored_id);
   Siblings siblings = {children, children + children_bytes, index};
   if (children_bytes)
     g_array_append_val(reader->pending, siblings);

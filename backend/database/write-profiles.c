@@ -101,9 +101,11 @@ static V4ProfileInfo write_costs(SondeBuilder *self, const SondeCostTable *costs
 }
 
 void sonde_builder_write_profile(SondeBuilder *self, const SondeProfileBuilder *profile) {
-  V4ProfileInfo info = write_costs(self, &profile->costs);
-  g_array_append_val(self->infos, info);
-  g_array_append_val(self->identities, profile->who);
+  if (!profile->is_nobody) {
+    V4ProfileInfo info = write_costs(self, &profile->costs);
+    g_array_append_val(self->infos, info);
+    g_array_append_val(self->identities, profile->who);
+  }
   const guint64 *keys = sonde_interner_get_keys(profile->costs.keys);
   for (guint i = 0; i < profile->costs.weights->len; i++)
     sonde_cost_table_add(&self->sums, keys[i] >> 32, (guint32)keys[i],

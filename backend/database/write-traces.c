@@ -30,7 +30,8 @@ static void write_elements(SondeBuilder *self, const SondeTraceElement *elements
     weights[i] = (guint64)elements[i].metric << SONDE_WEIGHT_BITS | elements[i].weight;
   }
   sonde_output_file_write(&self->trace, stored, count * sizeof *stored);
-  sonde_output_file_write(&self->weights, weights, count * sizeof *weights);
+  if (!self->is_import)
+    sonde_output_file_write(&self->weights, weights, count * sizeof *weights);
   self->first_ns = MIN(self->first_ns, elements[0].time_ns);
   self->last_ns = MAX(self->last_ns, elements[count - 1].time_ns);
 }

@@ -111,9 +111,9 @@ static guint32 add_lexical_scope(Maker *self, const SondeContext *context, Sonde
 }
 
 // Returns the node that bears the context's own cost, and moves `place` from its parent's.
-static guint32 add_node(Maker *self, const SondeContext *context, Place *place) {
+static guint32 add_node(Maker *self, const SondeContext *context, guint32 index, Place *place) {
   guint32 id = self->nodes->len;
-  SondeNode node = {.parent = place->host, .end = id + 1, .frame = id};
+  SondeNode node = {.parent = place->host, .end = id + 1, .frame = id, .context = index};
   if (context->kind == SONDE_CONTEXT_ENTRY) {
     const char *name = sonde_database_get_function(self->database, context->function)->name;
     node.kind = SONDE_KIND_ENTRY;
@@ -145,12 +145,15 @@ static guint32 *add_nodes(Maker *self, const SondeContext *contexts, guint n_con
     gboolean folds =
         context->kind == SONDE_CONTEXT_INSTRUCTION && context->relation == SONDE_RELATION_LEXICAL;
     node_by_context[i] =
-        folds ? node_by_context[context->parent] : add_node(self, context, &places[i]);
+        folds ? node_by_context[context->parent] : add_node(self, context, i, &places[i]);
   }
-  SondeNode *nodes = (SondeNode *)self->nodes->data;
-  for (guint i = self->nodes->len; i-- > 1;)
-    nodes[nodes[i].parent].end = MAX(nodes[nodes[i].parent].end, nodes[i].end);
   return node_by_context;
+}
+
+static SondeNode *find_ends(SondeNode *nodes, guint32 count) {
+  for (guint32 i = count; i-- > 1;)
+    nodes[nodes[i].parent].end = MAX(nodes[nodes[i].parent].end, nodes[i].end);
+  return nodes;
 }
 
 const SondeCallTree *sonde_call_tree_new(SondeDatabase *database) {
@@ -168,29 +171,49 @@ const SondeCallTree *sonde_call_tree_new(SondeDatabase *database) {
                  g_array_new(FALSE, FALSE, sizeof(SondeScope)),
                  g_array_sized_new(FALSE, FALSE, sizeof(SondeNode), n_contexts),
                  scope_by_function};
-  SondeCallTree *self = g_atomic_rc_box_new0(SondeCallTree);
+  struct SondeCallTree *self = g_atomic_rc_box_new0(struct SondeCallTree);
   self->database = sonde_database_ref(database);
+  self->trace = sonde_trace_new(database);
+  self->contexts = contexts;
+  self->n_contexts = n_contexts;
   self->names = maker.names;
   self->node_by_context = add_nodes(&maker, contexts, n_contexts);
   self->n_nodes = maker.nodes->len;
-  self->nodes = (SondeNode *)g_array_free(maker.nodes, FALSE);
+  self->nodes = find_ends((SondeNode *)g_array_free(maker.nodes, FALSE), self->n_nodes);
+  self->n_scopes = maker.scopes->len;
   self->scopes = (SondeScope *)g_array_free(maker.scopes, FALSE);
   return self;
 }
 
-const SondeCallTree *sonde_call_tree_ref(const SondeCallTree *self) {
+SondeCallTree *sonde_call_tree_new_part(SondeCallTree *whole, SondeNode *nodes, guint32 n_nodes,
+                                        guint32 *node_by_context) {
+  struct SondeCallTree *self = g_atomic_rc_box_new(struct SondeCallTree);
+  *self = *whole;
+  self->whole = sonde_call_tree_ref(whole);
+  self->nodes = find_ends(nodes, n_nodes);
+  self->n_nodes = n_nodes;
+  self->node_by_context = node_by_context;
+  return self;
+}
+
+SondeCallTree *sonde_call_tree_ref(SondeCallTree *self) {
   return g_atomic_rc_box_acquire((gpointer)self);
 }
 
 static void clear(gpointer data) {
   SondeCallTree *self = data;
+  g_free((gpointer)self->nodes);
+  g_free((gpointer)self->node_by_context);
+  if (self->whole) {
+    sonde_call_tree_unref(self->whole);
+    return;
+  }
+  sonde_trace_free(self->trace);
   sonde_database_unref(self->database);
   g_string_chunk_free(self->names);
   g_free((gpointer)self->scopes);
-  g_free((gpointer)self->nodes);
-  g_free((gpointer)self->node_by_context);
 }
 
-void sonde_call_tree_unref(const SondeCallTree *self) {
+void sonde_call_tree_unref(SondeCallTree *self) {
   g_atomic_rc_box_release_full((gpointer)self, clear);
 }

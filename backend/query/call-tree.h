@@ -2,7 +2,7 @@
 // the line that calls it, and instructions fold into their lines. Immutable.
 #pragma once
 
-#include "database/database.h"
+#include "trace.h"
 
 typedef enum {
   SONDE_KIND_ENTRY,
@@ -30,21 +30,48 @@ typedef struct {
   guint32 frame; // The nearest entry or function: itself or above.
   guint32 scope;
   guint32 site; // For a function, the line scope that called it.
+  guint32 context;
   SondeKind kind;
 } SondeNode;
 
-typedef struct {
+typedef const struct SondeCallTree SondeCallTree;
+struct SondeCallTree {
   SondeDatabase *database;
-  const SondeScope *scopes;
+  SondeTrace *trace;
+  const SondeContext *contexts;
+  const SondeScope *scopes; // A parent precedes its children.
   const SondeNode *nodes;
   const guint32 *node_by_context;
-  guint32 n_nodes;
+  guint32 n_contexts, n_scopes, n_nodes;
   GStringChunk *names;
-} SondeCallTree;
+  SondeCallTree *whole; // Of a filtered tree: the one whose scopes and trace it shares.
+};
 
-const SondeCallTree *sonde_call_tree_new(SondeDatabase *database);
-const SondeCallTree *sonde_call_tree_ref(const SondeCallTree *tree);
-void sonde_call_tree_unref(const SondeCallTree *tree);
+SondeCallTree *sonde_call_tree_new(SondeDatabase *database);
+
+// Takes both arrays, and finds the nodes' ends.
+SondeCallTree *sonde_call_tree_new_part(SondeCallTree *whole, SondeNode *nodes, guint32 n_nodes,
+                                        guint32 *node_by_context);
+SondeCallTree *sonde_call_tree_ref(SondeCallTree *tree);
+void sonde_call_tree_unref(SondeCallTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeCallTree, sonde_call_tree_unref)
+
+// The node that bears the cost of the context above this node's: for a callee, the calling line.
+static inline guint32 sonde_call_tree_get_origin(SondeCallTree *tree, guint32 node) {
+  return tree->node_by_context[tree->contexts[tree->nodes[node].context].parent];
+}
+
+// The scope itself, or for a loop or a line that of the function or entry it lies in.
+static inline guint32 sonde_call_tree_find_function(SondeCallTree *tree, guint32 scope) {
+  while (tree->scopes[scope].kind == SONDE_KIND_LOOP || tree->scopes[scope].kind == SONDE_KIND_LINE)
+    scope = tree->scopes[scope].parent;
+  return scope;
+}
+
+// The frame that called this one, or 0.
+static inline guint32 sonde_call_tree_get_caller(SondeCallTree *tree, guint32 frame) {
+  return tree->nodes[tree->nodes[frame].parent].frame;
+}
 
 static inline gboolean sonde_kind_is_function(SondeKind kind) {
   return kind == SONDE_KIND_FUNCTION || kind == SONDE_KIND_INLINE;

@@ -1,142 +1,135 @@
 #include "costs.h"
 
+#include "own-costs.h"
+#include "profile-costs.h"
+
 #include <glib/gi18n.h>
-#include <math.h>
 
-// What each context costs by itself: `columns[metric][context]`.
-typedef struct {
-  const SondeDatabase *database;
-  const SondeSelection *selection;
-  double **columns;
-  guint n_metrics, n_contexts;
-} OwnCosts;
+static const SondeSelection everything;
 
-// Only inclusive values are complete in every database, so the rest is derived from them.
-static void subtract_children(const OwnCosts *self) {
-  const SondeContext *contexts = sonde_database_get_contexts(self->database, NULL);
-  for (guint metric = 0; metric < self->n_metrics; metric++) {
-    double *column = self->columns[metric];
-    g_autofree double *children = g_new0(double, self->n_contexts);
-    for (guint i = 1; i < self->n_contexts; i++)
-      children[contexts[i].parent] += column[i];
-    for (guint i = 0; i < self->n_contexts; i++) {
-      double own = column[i] - children[i], rounding = fabs(column[i]) * 1e-13;
-      column[i] = fabs(own) > rounding ? own : 0;
-    }
-  }
-}
-
-// A sample is spread evenly over its span, so adjoining ranges add up to the whole.
-static void add_samples(const OwnCosts *self, guint profile) {
-  const SondeFacts *facts = sonde_database_get_facts(self->database);
-  guint64 from_ns = facts->start_ns + self->selection->from_ns;
-  guint64 to_ns = facts->start_ns + self->selection->to_ns;
-  guint64 length = sonde_database_get_trace_length(self->database, profile);
-  guint64 first = sonde_database_find_trace_element(self->database, profile, from_ns);
-  for (guint64 i = first ? first - 1 : 0; i < length; i++) {
-    SondeTraceElement sample = sonde_database_get_trace_element(self->database, profile, i);
-    guint64 end_ns =
-        sonde_database_get_trace_element(self->database, profile, MIN(i + 1, length - 1)).time_ns;
-    end_ns = MAX(end_ns, sample.time_ns + 1);
-    if (sample.time_ns >= to_ns)
-      break;
-    if (end_ns <= from_ns || !sample.weight)
-      continue;
-    double share = (double)(MIN(end_ns, to_ns) - MAX(sample.time_ns, from_ns)) /
-                   (double)(end_ns - sample.time_ns);
-    guint64 resolution = g_array_index(facts->metrics, SondeMetricFacts, sample.metric).resolution;
-    self->columns[sample.metric][sample.context] +=
-        share * (double)sample.weight / (double)resolution;
-  }
-}
-
-static gboolean add_selected(const OwnCosts *self, GError **error) {
-  const SondeSelection *selection = self->selection;
-  if (!selection->ranks && !selection->threads && !selection->has_time)
-    return sonde_database_add_inclusive(self->database, SONDE_ALL_PROFILES, self->columns, error);
-  if (selection->has_time && !sonde_database_has_weights(self->database)) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                _("“%s” does not say when its costs arose, so a range of time cannot be selected"),
-                sonde_database_get_folder(self->database));
-    return FALSE;
-  }
-  guint n_profiles, n_selected = 0;
-  const SondeProfile *profiles = sonde_database_get_profiles(self->database, &n_profiles);
-  for (guint i = 0; i < n_profiles; i++) {
-    if (!sonde_selection_includes(selection, &profiles[i]))
-      continue;
-    n_selected++;
-    if (selection->has_time)
-      add_samples(self, i);
-    else if (!sonde_database_add_inclusive(self->database, i, self->columns, error))
-      return FALSE;
-  }
-  if (!n_selected)
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                _("“%s” has none of the selected ranks and threads"),
-                sonde_database_get_folder(self->database));
-  return n_selected > 0;
-}
-
-static double *propagate(const SondeCallTree *tree, const OwnCosts *own) {
-  gsize stride = (gsize)own->n_metrics * 2;
+static double *propagate(const SondeCallTree *tree, const GPtrArray *own) {
+  gsize stride = (gsize)own->len * 2;
   double *values = g_new0(double, tree->n_nodes *stride + 1);
-  for (guint metric = 0; metric < own->n_metrics; metric++) {
-    double *inclusive = values + sonde_column(metric, SONDE_INCLUSIVE);
-    double *exclusive = values + sonde_column(metric, SONDE_EXCLUSIVE);
-    for (guint context = 0; context < own->n_contexts; context++) {
-      double cost = own->columns[metric][context];
+  for (guint context = 0; context < tree->n_contexts; context++)
+    for (guint metric = 0; metric < own->len; metric++) {
+      double cost = own->pdata[metric] ? ((const double *)own->pdata[metric])[context] : 0;
       if (cost == 0)
         continue;
       gsize id = tree->node_by_context[context];
       const SondeNode *node = &tree->nodes[id];
-      inclusive[id * stride] += cost;
+      double *exclusive = values + sonde_column(metric, SONDE_EXCLUSIVE);
+      values[id * stride + sonde_column(metric, SONDE_INCLUSIVE)] += cost;
       exclusive[id * stride] += cost;
       if (node->frame != id)
         exclusive[node->frame * stride] += cost;
       if (node->kind == SONDE_KIND_LINE && node->parent != node->frame)
         exclusive[node->parent * stride] += cost;
     }
-    for (gsize id = tree->n_nodes; id-- > 1;)
-      inclusive[tree->nodes[id].parent * stride] += inclusive[id * stride];
-  }
+  for (gsize id = tree->n_nodes; id-- > 1;)
+    for (gsize column = SONDE_INCLUSIVE; column < stride; column += 2)
+      if (values[id * stride + column] != 0)
+        values[tree->nodes[id].parent * stride + column] += values[id * stride + column];
   return values;
 }
 
 static guint find_main_metric(const SondeMetric *metrics, guint count) {
   for (guint i = 0; i < count; i++)
-    if (g_str_equal(metrics[i].unit, "s"))
+    if (g_str_has_suffix(metrics[i].unit, "s"))
       return i;
   return 0;
 }
 
-SondeCosts *sonde_costs_new(const SondeCallTree *tree, const SondeSelection *selection,
-                            GError **error) {
-  static const SondeSelection everything;
-  OwnCosts own = {.database = tree->database, .selection = selection ? selection : &everything};
-  const SondeMetric *metrics = sonde_database_get_metrics(tree->database, &own.n_metrics);
-  sonde_database_get_contexts(tree->database, &own.n_contexts);
-  g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < own.n_metrics; i++)
-    g_ptr_array_add(columns, g_new0(double, own.n_contexts));
-  own.columns = (double **)columns->pdata;
-  if (!add_selected(&own, error))
-    return NULL;
-  if (!own.selection->has_time)
-    subtract_children(&own);
-
+static SondeCosts *make(const SondeCallTree *tree, const SondeSelection *selection,
+                        const SondeRegion *region, SondeAccuracy accuracy, GPtrArray *own,
+                        SondeProfileCosts *by_profile) {
+  const SondeMetric *metrics = sonde_database_get_metrics(tree->database, NULL);
   SondeCosts *self = g_atomic_rc_box_new(SondeCosts);
-  *self = (SondeCosts){sonde_call_tree_ref(tree), metrics, own.n_metrics,
-                       find_main_metric(metrics, own.n_metrics), propagate(tree, &own)};
+  *self = (SondeCosts){sonde_call_tree_ref(tree),
+                       metrics,
+                       own->len,
+                       find_main_metric(metrics, own->len),
+                       sonde_selection_copy(selection),
+                       *region,
+                       accuracy,
+                       g_ptr_array_ref(own),
+                       propagate(tree, own),
+                       sonde_profile_costs_ref(by_profile)};
+  g_array_ref((GArray *)region->profiles);
   return self;
+}
+
+static SondeRegion get_region(const SondeSelection *selection, const GArray *profiles) {
+  return selection->has_time ? (SondeRegion){profiles, selection->from_ns, selection->to_ns}
+                             : (SondeRegion){profiles, 0, G_MAXINT64};
+}
+
+static gboolean takes_all_threads(const SondeDatabase *database, const GArray *profiles) {
+  guint count;
+  sonde_database_get_profiles(database, &count);
+  return profiles->len == count;
+}
+
+static SondeCosts *new_from_trace(const SondeCallTree *tree, const SondeSelection *selection,
+                                  const SondeRegion *region, guint thinning, const SondeJob *job,
+                                  GError **error) {
+  const SondeDatabase *database = tree->database;
+  if (!sonde_database_has_trace(database)) {
+    g_set_error(
+        error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+        selection->has_time
+            ? _("“%s” has no trace, so a range of time cannot be selected. Record the program with "
+                "Sonde, or with “hpcrun -t”")
+            : _("“%s” has no complete costs by thread, so ranks and threads cannot be selected"),
+        sonde_database_get_folder(database));
+    return NULL;
+  }
+  g_autoptr(GPtrArray) own =
+      sonde_trace_own_costs(database, tree->trace, region, thinning, job, error);
+  g_autoptr(SondeProfileCosts) by_profile = sonde_profile_costs_new(TRUE);
+  SondeAccuracy accuracy = thinning > 1                           ? SONDE_ROUGH
+                           : sonde_database_has_weights(database) ? SONDE_EXACT
+                                                                  : SONDE_ESTIMATED;
+  return own ? make(tree, selection, region, accuracy, own, by_profile) : NULL;
+}
+
+SondeCosts *sonde_costs_new(const SondeCallTree *tree, const SondeSelection *selection,
+                            const SondeJob *job, GError **error) {
+  selection = selection ? selection : &everything;
+  g_autoptr(GArray) profiles = sonde_selection_require_profiles(selection, tree->database, error);
+  if (!profiles)
+    return NULL;
+  SondeRegion region = get_region(selection, profiles);
+  gboolean takes_all = takes_all_threads(tree->database, profiles);
+  if (selection->has_time || (!takes_all && !sonde_database_has_thread_costs(tree->database)))
+    return new_from_trace(tree, selection, &region, 1, job, error);
+  g_autoptr(GPtrArray) own =
+      sonde_read_own_costs(tree->database, takes_all ? NULL : profiles, job, error);
+  g_autoptr(SondeProfileCosts) by_profile = sonde_profile_costs_new(FALSE);
+  return own ? make(tree, selection, &region, SONDE_EXACT, own, by_profile) : NULL;
+}
+
+SondeCosts *sonde_costs_new_rough(const SondeCallTree *tree, const SondeSelection *selection,
+                                  const SondeJob *job) {
+  enum { QUICK_SAMPLES = 1 << 20, LEAST_THINNING = 16 };
+  g_autoptr(GArray) profiles = sonde_selection_list_profiles(selection, tree->database);
+  SondeRegion region = get_region(selection, profiles);
+  guint64 thinning = sonde_trace_guess_sample_count(tree->trace, &region) / QUICK_SAMPLES;
+  gboolean is_stored = !selection->has_time && (takes_all_threads(tree->database, profiles) ||
+                                                !sonde_database_has_weights(tree->database));
+  return is_stored || thinning < LEAST_THINNING
+             ? NULL
+             : new_from_trace(tree, selection, &region, MIN(thinning, G_MAXINT), job, NULL);
+}
+
+SondeCosts *sonde_costs_new_for_tree(const SondeCosts *costs, const SondeCallTree *tree) {
+  return make(tree, &costs->selection, &costs->region, costs->accuracy, costs->own,
+              costs->by_profile);
 }
 
 SondeCosts *sonde_costs_new_for_database(SondeDatabase *database, const SondeSelection *selection,
                                          GError **error) {
-  const SondeCallTree *tree = sonde_call_tree_new(database);
-  SondeCosts *self = sonde_costs_new(tree, selection, error);
-  sonde_call_tree_unref(tree);
-  return self;
+  g_autoptr(SondeCallTree) tree = sonde_call_tree_new(database);
+  return sonde_costs_new(tree, selection, NULL, error);
 }
 
 SondeCosts *sonde_costs_ref(SondeCosts *self) {
@@ -146,6 +139,10 @@ SondeCosts *sonde_costs_ref(SondeCosts *self) {
 static void clear(gpointer data) {
   SondeCosts *self = data;
   sonde_call_tree_unref(self->tree);
+  sonde_selection_clear(&self->selection);
+  g_array_unref((GArray *)self->region.profiles);
+  g_ptr_array_unref(self->own);
+  sonde_profile_costs_unref(self->by_profile);
   g_free((gpointer)self->values);
 }
 
@@ -153,7 +150,17 @@ void sonde_costs_unref(SondeCosts *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-char *sonde_costs_dup_column_name(const SondeCosts *self, guint column) {
-  return g_strconcat(self->metrics[column / 2].name,
-                     column % 2 == SONDE_INCLUSIVE ? " (I)" : " (E)", NULL);
+char *sonde_costs_dup_caveat(const SondeCosts *self) {
+  if (self->accuracy == SONDE_EXACT)
+    return NULL;
+  if (self->accuracy == SONDE_ROUGH)
+    return g_strdup(_("These costs are a first estimate, from a part of the samples."));
+  g_autoptr(GString) unknown = g_string_new(NULL);
+  for (guint metric = 0; metric < self->n_metrics; metric++)
+    if (!sonde_costs_knows(self, metric))
+      g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", self->metrics[metric].name);
+  return unknown->len ? g_strdup_printf(_("These costs are estimated from the trace. It has no "
+                                          "time information for: %s."),
+                                        unknown->str)
+                      : g_strdup(_("These costs are estimated from the trace."));
 }

@@ -3,21 +3,13 @@
 #include "wording.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 typedef struct {
   GArray *details;
   const char *group;
   JsonObject *audit;
 } Writer;
-
-static guint64 count_trace_samples(const SondeDatabase *database) {
-  guint n_profiles;
-  guint64 count = 0;
-  sonde_database_get_profiles(database, &n_profiles);
-  for (guint i = 0; i < n_profiles; i++)
-    count += sonde_database_get_trace_length(database, i);
-  return count;
-}
 
 static double get_elapsed_seconds(const SondeDatabase *database) {
   guint64 start_ns, end_ns;
@@ -31,14 +23,52 @@ char *sonde_describe_size(const SondeDatabase *database) {
   sonde_database_get_profiles(database, &n_profiles);
   g_autofree char *elapsed = sonde_format_value(get_elapsed_seconds(database), "s");
   GString *text = g_string_new(elapsed);
-  if (text->len)
-    g_string_append(text, ", ");
-  if (n_ranks) {
-    g_string_append_printf(text, ngettext("%u rank", "%u ranks", n_ranks), n_ranks);
-    g_string_append(text, ", ");
-  }
-  g_string_append_printf(text, ngettext("%u thread", "%u threads", n_profiles), n_profiles);
+  if (n_ranks)
+    g_string_append_printf(g_string_append(text, text->len ? ", " : ""),
+                           ngettext("%u rank", "%u ranks", n_ranks), n_ranks);
+  if (n_profiles)
+    g_string_append_printf(g_string_append(text, text->len ? ", " : ""),
+                           ngettext("%u thread", "%u threads", n_profiles), n_profiles);
   return g_string_free(text, FALSE);
+}
+
+static char *describe_set(const SondeSet *set, const char *one, const char *several) {
+  g_autofree char *text = set ? sonde_set_to_string(set) : NULL;
+  return text ? g_strdup_printf(strpbrk(text, ",-") ? several : one, text) : NULL;
+}
+
+char *sonde_describe_selection(const SondeDatabase *database, const SondeSelection *selection,
+                               SondeSelectionPart part) {
+  if (part == SONDE_SELECTED_TIME && selection->has_time)
+    return sonde_format_time_range(
+        (double)selection->from_ns,
+        fmax(fmin((double)selection->to_ns, get_elapsed_seconds(database) * 1e9),
+             (double)selection->from_ns + 1));
+  if (part == SONDE_SELECTED_RANKS)
+    return describe_set(selection->ranks, _("rank %s"), _("ranks %s"));
+  if (part == SONDE_SELECTED_THREADS)
+    return describe_set(selection->threads, _("thread %s"), _("threads %s"));
+  if (part != SONDE_SELECTED_PICKED || !selection->hidden)
+    return NULL;
+  guint count;
+  sonde_database_get_profiles(database, &count);
+  g_autoptr(GArray) left =
+      sonde_selection_list_profiles(&(SondeSelection){.hidden = selection->hidden}, database);
+  return g_strdup_printf(ngettext("%u of %u thread", "%u of %u threads", count), left->len, count);
+}
+
+char *sonde_dup_picture_title(const SondeCosts *costs, const char *subject) {
+  GString *title = g_string_new(subject);
+  g_string_append_printf(title, " · %s", sonde_database_get_title(costs->tree->database));
+  for (SondeSelectionPart part = 0; part < SONDE_N_SELECTION_PARTS; part++) {
+    g_autofree char *text =
+        sonde_describe_selection(costs->tree->database, &costs->selection, part);
+    if (text)
+      g_string_append_printf(title, " · %s", text);
+  }
+  if (costs->accuracy != SONDE_EXACT)
+    g_string_append_printf(title, " · %s", _("estimated"));
+  return g_string_free(title, FALSE);
 }
 
 // Takes the value, and leaves out an empty one.
@@ -72,7 +102,7 @@ static char *join_list(const Writer *self, const char *key, const char *separato
 static char *compare_times(const char *format, double part, double whole) {
   g_autofree char *first = sonde_format_value(part, "s");
   g_autofree char *second = sonde_format_value(whole, "s");
-  g_autofree char *share = sonde_format_share(part, whole);
+  g_autofree char *share = sonde_format_percent(part > 0 && whole > 0 ? part / whole : NAN);
   return *share ? g_strdup_printf(format, first, second, share) : g_steal_pointer(&first);
 }
 
@@ -131,7 +161,7 @@ GArray *sonde_describe_run(const SondeDatabase *database) {
   add(&writer, _("Size"), sonde_describe_size(database));
   add(&writer, _("Trace"),
       sonde_database_has_trace(database)
-          ? g_strdup_printf(_("%'lu elements"), count_trace_samples(database))
+          ? g_strdup_printf(_("%'lu elements"), sonde_database_count_trace_elements(database))
           : g_strdup(_("None")));
   for (guint i = 0; facts && i < facts->notes->len; i++)
     add(&writer, _("Note"), g_strdup(facts->notes->pdata[i]));
@@ -154,7 +184,8 @@ JsonNode *sonde_describe_run_as_json(const SondeDatabase *database) {
   json_object_set_string_member(run, "title", sonde_database_get_title(database));
   json_object_set_int_member(run, "profiles", n_profiles);
   json_object_set_int_member(run, "ranks", sonde_database_count_ranks(database));
-  json_object_set_int_member(run, "trace_samples", (gint64)count_trace_samples(database));
+  json_object_set_int_member(run, "trace_samples",
+                             (gint64)sonde_database_count_trace_elements(database));
   if (get_elapsed_seconds(database) > 0)
     json_object_set_double_member(run, "elapsed", get_elapsed_seconds(database));
 

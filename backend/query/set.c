@@ -29,7 +29,9 @@ static gboolean parse_range(const char *text, Range *range) {
 }
 
 SondeSet *sonde_set_parse(const char *text, GError **error) {
-  g_auto(GStrv) items = g_strsplit(*text ? text : " ", ",", -1);
+  g_autoptr(GString) plain = g_string_new(*text ? text : " ");
+  g_string_replace(plain, "–", "-", 0);
+  g_auto(GStrv) items = g_strsplit(plain->str, ",", -1);
   guint count = g_strv_length(items);
   g_autoptr(SondeSet) self = g_malloc(sizeof *self + count * sizeof(Range));
   self->count = count;
@@ -43,6 +45,10 @@ SondeSet *sonde_set_parse(const char *text, GError **error) {
   return g_steal_pointer(&self);
 }
 
+SondeSet *sonde_set_copy(const SondeSet *self) {
+  return g_memdup2(self, sizeof *self + self->count * sizeof(Range));
+}
+
 void sonde_set_free(SondeSet *self) {
   g_free(self);
 }
@@ -53,4 +59,21 @@ gboolean sonde_set_contains(const SondeSet *self, gint64 number) {
         (number - range->first) % range->stride == 0)
       return TRUE;
   return FALSE;
+}
+
+gboolean sonde_set_equal(const SondeSet *a, const SondeSet *b) {
+  return a && b ? a->count == b->count && !memcmp(a->ranges, b->ranges, a->count * sizeof(Range))
+                : a == b;
+}
+
+char *sonde_set_to_string(const SondeSet *self) {
+  GString *text = g_string_new(NULL);
+  for (const Range *range = self->ranges; range < self->ranges + self->count; range++) {
+    g_string_append_printf(text, "%s%" G_GINT64_FORMAT, text->len ? "," : "", range->first);
+    if (range->last > range->first)
+      g_string_append_printf(text, "-%" G_GINT64_FORMAT, range->last);
+    if (range->last > range->first && range->stride > 1)
+      g_string_append_printf(text, ":%" G_GINT64_FORMAT, range->stride);
+  }
+  return g_string_free(text, FALSE);
 }

@@ -4,43 +4,32 @@
 
 #include <glib/gi18n.h>
 
-static GArray *list_frames(const SondeCallTree *tree, guint32 id) {
+GArray *sonde_list_frames(const SondeCallTree *tree, guint32 id) {
   GArray *frames = g_array_new(FALSE, TRUE, sizeof(SondeStackFrame));
   guint depth = 0;
-  for (guint32 at = tree->nodes[id].frame; at; at = tree->nodes[tree->nodes[at].parent].frame)
+  for (guint32 at = tree->nodes[id].frame; at; at = sonde_call_tree_get_caller(tree, at))
     depth++;
   g_array_set_size(frames, depth);
   guint32 line = tree->nodes[id].kind == SONDE_KIND_LINE ? tree->nodes[id].scope : 0;
-  for (guint32 at = tree->nodes[id].frame; at; at = tree->nodes[tree->nodes[at].parent].frame) {
+  for (guint32 at = tree->nodes[id].frame; at; at = sonde_call_tree_get_caller(tree, at)) {
     SondeStackFrame *frame = &g_array_index(frames, SondeStackFrame, --depth);
     frame->function = &tree->scopes[tree->nodes[at].scope];
     frame->line = line ? &tree->scopes[line] : NULL;
     frame->kind = tree->nodes[at].kind;
+    frame->node = at;
     line = tree->nodes[at].site;
   }
   return frames;
 }
 
-// Returns the index of the thread's last element, or -1 if it is not there at the selection's end.
-static gint64 find_last_element(const SondeDatabase *database, guint profile, guint64 until_ns) {
-  guint64 count = sonde_database_find_trace_element(database, profile, until_ns);
-  return count && sonde_database_get_trace_element(database, profile, count - 1).context
-             ? (gint64)count - 1
-             : -1;
-}
-
-static double measure_stay(const SondeCallTree *tree, guint profile, gint64 last,
+static double measure_stay(SondeCallTree *tree, const SondeTraceLine *line, guint64 last,
                            guint64 until_ns) {
-  const SondeDatabase *database = tree->database;
-  SondeTraceElement element = sonde_database_get_trace_element(database, profile, last);
-  guint32 node = tree->node_by_context[element.context];
-  gboolean goes_on = (guint64)last + 1 < sonde_database_get_trace_length(database, profile);
-  guint64 end_ns = goes_on ? until_ns : element.time_ns, start_ns = element.time_ns;
-  while (last-- > 0 &&
-         tree->node_by_context[(element = sonde_database_get_trace_element(database, profile, last))
-                                   .context] == node)
-    start_ns = element.time_ns;
-  return (double)(end_ns - start_ns) / 1e9;
+  guint32 node = tree->node_by_context[sonde_trace_line_get_context(line, last)];
+  guint64 first = last;
+  while (first && tree->node_by_context[sonde_trace_line_get_context(line, first - 1)] == node)
+    first--;
+  guint64 end_ns = last + 1 < line->length ? until_ns : line->elements[last].time_ns;
+  return (double)(end_ns - line->elements[first].time_ns) / 1e9;
 }
 
 static void clear_group(gpointer data) {
@@ -66,30 +55,33 @@ GArray *sonde_group_stacks(const SondeCallTree *tree, const SondeSelection *sele
     return NULL;
   }
   until_ns = selection && selection->has_time ? start_ns + selection->to_ns : G_MAXUINT64;
-  guint n_profiles;
-  const SondeProfile *profiles = sonde_database_get_profiles(database, &n_profiles);
-  const SondeMetric *metrics = sonde_database_get_metrics(database, NULL);
+  g_autoptr(GArray) selected =
+      sonde_selection_list_profiles(selection ? selection : &(SondeSelection){0}, database);
+  const SondeProfile *profiles = sonde_database_get_profiles(database, NULL);
+  SondeWaits waiting = sonde_find_waits(database);
   GArray *groups = g_array_new(FALSE, FALSE, sizeof(SondeStackGroup));
   g_array_set_clear_func(groups, clear_group);
   g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-  for (guint i = 0; i < n_profiles; i++) {
-    gint64 last = find_last_element(database, i, until_ns);
-    if (last < 0 || (selection && !sonde_selection_includes(selection, &profiles[i])))
+  for (guint place = 0; place < selected->len; place++) {
+    guint i = g_array_index(selected, guint32, place);
+    SondeTraceLine line = sonde_database_get_trace_line(database, i);
+    guint64 count = sonde_trace_line_find(&line, until_ns);
+    SondeTraceElement element =
+        count ? sonde_trace_line_get(&line, count - 1) : (SondeTraceElement){0};
+    if (!element.context)
       continue;
-    SondeTraceElement element = sonde_database_get_trace_element(database, i, last);
     guint32 node = tree->node_by_context[element.context];
-    gboolean waits = sonde_database_has_weights(database) && metrics &&
-                     g_str_has_prefix(metrics[element.metric].name, "Wait time");
+    gboolean waits = waiting.by_metric[element.metric];
     gpointer key = GSIZE_TO_POINTER((gsize)node * 2 + waits), index;
     if (!g_hash_table_lookup_extended(places, key, NULL, &index)) {
       g_hash_table_insert(places, key, index = GUINT_TO_POINTER(groups->len));
       SondeStackGroup group = {waits ? SONDE_STATE_WAITING : SONDE_STATE_RUNNING,
                                g_array_new(FALSE, FALSE, sizeof(SondeProfile)),
-                               list_frames(tree, node), G_MAXDOUBLE};
+                               sonde_list_frames(tree, node), G_MAXDOUBLE};
       g_array_append_val(groups, group);
     }
     SondeStackGroup *group = &g_array_index(groups, SondeStackGroup, GPOINTER_TO_UINT(index));
-    double seconds = measure_stay(tree, i, last, until_ns);
+    double seconds = measure_stay(tree, &line, count - 1, until_ns);
     g_array_append_vals(group->threads, &profiles[i], 1);
     group->seconds = MIN(group->seconds, seconds);
   }

@@ -11,7 +11,11 @@ typedef struct {
   const SondeScope *function;
   const SondeScope *line; // Where in it the thread stands, or NULL.
   SondeKind kind;
+  guint32 node;
 } SondeStackFrame;
+
+// The SondeStackFrame from the entry down to a node.
+GArray *sonde_list_frames(SondeCallTree *tree, guint32 node);
 
 typedef struct {
   SondeThreadState state;

@@ -36,11 +36,19 @@ static void list_callees(const SondeNode *nodes, guint32 parent, GArray *childre
     add(children, nodes[id].scope, nodes[id].site, id, id);
 }
 
-static void list_caller(const SondeNode *nodes, const SondeMember *member, GArray *children) {
+static void list_called_functions(const SondeNode *nodes, guint32 parent, GArray *children) {
+  for (guint32 id = parent + 1; id < nodes[parent].end;
+       id = nodes[id].frame == id ? nodes[id].end : id + 1)
+    if (nodes[id].frame == id)
+      add(children, nodes[id].scope, 0, id, id);
+}
+
+static void list_caller(const SondeNode *nodes, const SondeMember *member, gboolean by_site,
+                        GArray *children) {
   const SondeNode *callee = &nodes[member->shown];
   guint32 caller = nodes[callee->parent].frame;
   if (caller)
-    add(children, nodes[caller].scope, callee->site, member->node, caller);
+    add(children, nodes[caller].scope, by_site ? callee->site : 0, member->node, caller);
 }
 
 // A call counts towards the inclusive cost of its line.
@@ -53,25 +61,30 @@ static void list_contents(const SondeNode *nodes, guint32 parent, GArray *childr
 }
 
 void sonde_view_list_children(SondeView view, const SondeCosts *costs, const SondeRow *row,
-                              const SondeMember *members, guint n_members, GArray *children) {
+                              GArray *members, guint first, guint count) {
   const SondeCallTree *tree = costs->tree;
-  if (view != SONDE_VIEW_TOP_DOWN && row->depth == 0) {
-    list_frames(costs, view == SONDE_VIEW_FLAT, children);
+  gboolean goes_down = view == SONDE_VIEW_TOP_DOWN || view == SONDE_VIEW_CALLEES;
+  gboolean goes_up = view == SONDE_VIEW_BOTTOM_UP || view == SONDE_VIEW_CALLERS;
+  if (!goes_down && row->scope == tree->scopes) {
+    list_frames(costs, view == SONDE_VIEW_FLAT, members);
     return;
   }
   // Above a gap, each of the thousands of frames below it would repeat the same long path.
-  gboolean is_gap = view == SONDE_VIEW_BOTTOM_UP && row->depth > 1 &&
-                    g_str_equal(row->scope->name, SONDE_LEFT_OUT_NAME);
+  gboolean is_gap = goes_up && row->depth > 1 && g_str_equal(row->scope->name, SONDE_LEFT_OUT_NAME);
   if (view == SONDE_VIEW_FUNCTIONS || row->kind == SONDE_KIND_LINE || is_gap)
     return;
-  for (const SondeMember *member = members; member < members + n_members; member++)
+  for (guint i = first; i < first + count; i++) {
+    SondeMember member = g_array_index(members, SondeMember, i);
     if (view == SONDE_VIEW_TOP_DOWN)
-      list_callees(tree->nodes, member->node, children);
-    else if (view == SONDE_VIEW_BOTTOM_UP)
-      list_caller(tree->nodes, member, children);
+      list_callees(tree->nodes, member.node, members);
+    else if (view == SONDE_VIEW_CALLEES)
+      list_called_functions(tree->nodes, member.node, members);
+    else if (goes_up)
+      list_caller(tree->nodes, &member, view == SONDE_VIEW_BOTTOM_UP, members);
     else if (row->kind == SONDE_KIND_MODULE || row->kind == SONDE_KIND_FILE)
-      add(children, find_scope_in(tree, tree->nodes[member->node].scope, row->scope), 0,
-          member->node, member->node);
+      add(members, find_scope_in(tree, tree->nodes[member.node].scope, row->scope), 0, member.node,
+          member.node);
     else
-      list_contents(tree->nodes, member->node, children);
+      list_contents(tree->nodes, member.node, members);
+  }
 }

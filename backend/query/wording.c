@@ -8,6 +8,8 @@ char *sonde_format_value(double value, const char *unit) {
   enum { PLAIN = 3 };
   if (value == 0)
     return g_strdup("");
+  if (g_str_equal(unit, "µs"))
+    return sonde_format_value(value / 1e6, "s");
   gboolean is_time = g_str_equal(unit, "s");
   int prefix = PLAIN, last = is_time ? PLAIN : (int)G_N_ELEMENTS(prefixes) - 1;
   for (; is_time && prefix > 0 && fabs(value) < 0.9995; prefix--)
@@ -15,18 +17,48 @@ char *sonde_format_value(double value, const char *unit) {
   for (; prefix < last && fabs(value) >= 999.5; prefix++)
     value /= 1000;
   const char *space = *unit || prefix != PLAIN ? " " : "";
-  if (fabs(value) < 0.9995)
+  if (fabs(value) < 0.9995 || fabs(value) >= 1e9)
     return g_strdup_printf("%.3g%s%s%s", value, space, prefixes[prefix], unit);
   gboolean whole = !is_time && prefix == PLAIN && value == round(value);
   int decimals = whole || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
   return g_strdup_printf("%.*f%s%s%s", decimals, value, space, prefixes[prefix], unit);
 }
 
-char *sonde_format_share(double value, double total) {
-  if (value == 0 || total == 0)
-    return g_strdup("");
+char *sonde_format_percent(double share) {
   // Translators: a percentage, such as 12.5%.
-  return g_strdup_printf(_("%.1f%%"), 100 * value / total);
+  return isnan(share) ? g_strdup("") : g_strdup_printf(_("%.1f%%"), 100 * share);
+}
+
+char *sonde_format_moment(double ns, double step_ns) {
+  static const char *const units[] = {"ns", "µs", "ms", "s"};
+  int unit = 0;
+  for (; unit < 3 && fmax(ns, step_ns) >= 999.9999; unit++) {
+    ns /= 1000;
+    step_ns /= 1000;
+  }
+  int decimals = (int)CLAMP(ceil(-log10(step_ns) - 1e-9), 0, 3 * unit);
+  return g_strdup_printf("%.*f %s", decimals, ns, units[unit]);
+}
+
+char *sonde_format_time_range(double from_ns, double to_ns) {
+  g_autofree char *from = sonde_format_moment(from_ns, (to_ns - from_ns) / 20);
+  g_autofree char *to = sonde_format_moment(to_ns, (to_ns - from_ns) / 20);
+  return g_strconcat(from_ns > 0 ? from : "0", " – ", to, NULL);
+}
+
+char *sonde_profile_dup_label(const SondeProfile *profile, gboolean is_short) {
+  GString *text = g_string_new(NULL);
+  if (profile->rank >= 0)
+    g_string_append_printf(text, is_short ? "%ld" : _("rank %ld"), (long)profile->rank);
+  const char *separator = !text->len ? "" : !is_short ? ", " : profile->gpu_stream >= 0 ? " " : ".";
+  if (profile->gpu_stream >= 0)
+    g_string_append_printf(g_string_append(text, separator),
+                           is_short ? _("GPU %ld") : _("GPU stream %ld"),
+                           (long)profile->gpu_stream);
+  else if (profile->thread >= 0)
+    g_string_append_printf(g_string_append(text, separator), is_short ? "%ld" : _("thread %ld"),
+                           (long)profile->thread);
+  return g_string_free(text, FALSE);
 }
 
 // The length of what begins at `at` and only looks like brackets, as in `operator<<`.
@@ -65,7 +97,7 @@ char *sonde_scope_dup_label(const SondeScope *scope, guint room) {
       N_("main thread"),           N_("application thread"), N_("<partial call paths>"),
       N_("<program start-up>"),    N_("<frames left out>"),  N_("<lost samples>"),
       N_("<code without a file>"), N_("<no call path>"),     N_("<no module>"),
-      N_("<no source file>"),      N_("<unknown function>")};
+      N_("<no source file>"),      N_("<unknown function>"), N_("<pruned calls>")};
   if (scope->kind == SONDE_KIND_LOOP)
     return g_strdup_printf(_("loop at %s"), scope->name + strlen("loop at "));
   for (gsize i = 0; i < G_N_ELEMENTS(made_up); i++)

@@ -5,7 +5,18 @@
 
 // Three significant digits and a unit: "1.25 s", "480 ms", "3.20 MB", "15.0 G". 0 gives "".
 char *sonde_format_value(double value, const char *unit);
-char *sonde_format_share(double value, double total);
+
+// 0.125 gives "12.5%", and NAN gives "".
+char *sonde_format_percent(double share);
+
+// A moment of a run, with enough digits to tell it from one `step_ns` later: "1.204 s".
+char *sonde_format_moment(double ns, double step_ns);
+
+// Like "1.20 s – 3.40 s".
+char *sonde_format_time_range(double from_ns, double to_ns);
+
+// Like "rank 3, thread 1", or in its short form "3.1".
+char *sonde_profile_dup_label(const SondeProfile *profile, gboolean is_short);
 
 // Leaves out a C++ name's template arguments and parameters.
 char *sonde_shorten_name(const char *name);

@@ -1,6 +1,7 @@
 #include "machine-facts.h"
 
 #include "channel.h"
+#include "file-tree.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -38,7 +39,7 @@ static void add_clocks(GHashTable *facts, const char *folder) {
   if (utimensat(AT_FDCWD, folder, NULL, 0) != 0 || stat(folder, &status) != 0)
     return;
   gint64 after_ns = (gint64)sonde_clock_ns(CLOCK_REALTIME);
-  gint64 stamp_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+  gint64 stamp_ns = (gint64)sonde_get_modified_ns(&status);
   enum { COARSEST_TICK_NS = 10000000 };
   gint64 resolution_ns = status.st_mtim.tv_nsec ? COARSEST_TICK_NS : 1000000000;
   add_number(facts, "skew_ns", stamp_ns - before_ns);

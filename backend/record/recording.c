@@ -1,5 +1,7 @@
 #include "recording.h"
 
+#include "file-tree.h"
+
 #include <elf.h>
 #include <glib/gstdio.h>
 #include <sys/auxv.h>
@@ -39,7 +41,7 @@ guint32 sonde_recording_add_module(SondeRecording *self, SondeMeasurementWriter 
   } else if (kind != SONDE_MODULE_REGION && !build_id_bytes && !is_gone &&
              g_stat(name, &status) == 0) {
     module.bytes = status.st_size;
-    module.modified_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    module.modified_ns = sonde_get_modified_ns(&status);
   }
   return sonde_measurement_writer_add_module(writer, &module);
 }

@@ -1,5 +1,6 @@
 #include "binary.h"
 
+#include "file-tree.h"
 #include "symbols.h"
 
 #include <elfutils/libdwelf.h>
@@ -41,7 +42,7 @@ static gboolean is_same_file(const SondeBinaryIdentity *identity, const GByteArr
     return FALSE;
   if (!build_id->len)
     return (guint64)status.st_size == identity->bytes &&
-           status.st_mtim.tv_sec * 1000000000ull + status.st_mtim.tv_nsec == identity->modified_ns;
+           sonde_get_modified_ns(&status) == identity->modified_ns;
   Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
   const void *found = NULL;
   gboolean is_same = elf && dwelf_elf_gnu_build_id(elf, &found) == build_id->len &&

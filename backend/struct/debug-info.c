@@ -157,13 +157,46 @@ static const char *get_path(SondeDebugReader *self, const char *name, Dwarf_Die 
   return path;
 }
 
-SondeSourceLine sonde_debug_reader_find_line(SondeDebugReader *self, guint64 address) {
-  Unit *unit = find_unit(self, address);
-  Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->die, address) : NULL;
+static SondeSourceLine get_source(SondeDebugReader *self, Unit *unit, Dwarf_Line *row) {
   int line;
   if (!row || dwarf_lineno(row, &line) != 0)
     return (SondeSourceLine){0};
   return (SondeSourceLine){get_path(self, dwarf_linesrc(row, NULL, NULL), &unit->die), line};
+}
+
+SondeSourceLine sonde_debug_reader_find_line(SondeDebugReader *self, guint64 address) {
+  Unit *unit = find_unit(self, address);
+  return get_source(self, unit, unit ? dwarf_getsrc_die(&unit->die, address) : NULL);
+}
+
+static Dwarf_Addr get_row_address(Dwarf_Lines *rows, size_t index) {
+  Dwarf_Addr address = G_MAXUINT64;
+  dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+  return address;
+}
+
+// libdw sorts the rows by address. Of those at one address, the last holds.
+GArray *sonde_debug_reader_list_lines(SondeDebugReader *self, SondeRange range) {
+  GArray *lines = g_array_new(FALSE, FALSE, sizeof(SondeListedLine));
+  Unit *unit = find_unit(self, range.start);
+  Dwarf_Lines *rows;
+  size_t count, first = 0;
+  if (!unit || dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+    return lines;
+  for (size_t step = count; step; step /= 2)
+    while (get_row_address(rows, first + step) <= range.start)
+      first += step;
+  SondeListedLine last = {0};
+  for (size_t i = first; get_row_address(rows, i) < range.end; i++) {
+    if (get_row_address(rows, i) == get_row_address(rows, i + 1))
+      continue;
+    SondeListedLine next = {get_row_address(rows, i),
+                            get_source(self, unit, dwarf_onesrcline(rows, i))};
+    if (next.source.file != last.source.file || next.source.line != last.source.line)
+      g_array_append_val(lines, next);
+    last = next;
+  }
+  return lines;
 }
 
 // dwarf_decl_file takes file 0 for none, which in DWARF 5 it is not.

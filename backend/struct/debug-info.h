@@ -24,6 +24,9 @@ gboolean sonde_debug_reader_find_function(SondeDebugReader *reader, guint64 addr
                                           Dwarf_Die *function);
 SondeSourceLine sonde_debug_reader_find_line(SondeDebugReader *reader, guint64 address);
 
+// A SondeListedLine for each change of line in `range`.
+GArray *sonde_debug_reader_list_lines(SondeDebugReader *reader, SondeRange range);
+
 // From a pair of attributes: DW_AT_decl_file and DW_AT_decl_line, or those of a call.
 SondeSourceLine sonde_debug_reader_get_position(SondeDebugReader *reader, Dwarf_Die *die,
                                                 guint file_attribute, guint line_attribute);

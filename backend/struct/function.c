@@ -120,6 +120,19 @@ gboolean sonde_function_structure_holds(const SondeFunctionStructure *self, guin
   return sonde_ranges_find(self->ranges, address) >= 0;
 }
 
+void sonde_function_structure_list(const SondeFunctionStructure *self, GPtrArray *listings) {
+  const SondeBinary *binary = self->bench->binary;
+  for (guint i = 0; binary->decoder && i < self->ranges->len; i++) {
+    SondeRange range = g_array_index(self->ranges, SondeRange, i);
+    gsize size;
+    const guint8 *bytes = sonde_code_get_bytes(binary->segments, range.start, &size);
+    SondeListing listing = {self->scope->address, range.start, binary->decoder->elf_machine,
+                            g_bytes_new(bytes, MIN(size, range.end - range.start)),
+                            sonde_debug_reader_list_lines(self->bench->debug, range)};
+    g_ptr_array_add(listings, g_memdup2(&listing, sizeof listing));
+  }
+}
+
 static SondeSourceLine get_call_site(SondeFunctionStructure *self, const SondeInlinedCall *call) {
   Dwarf_Die die = call->die;
   return sonde_debug_reader_get_position(self->bench->debug, &die, DW_AT_call_file,

@@ -23,3 +23,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeFunctionStructure, sonde_function_structure_f
 gboolean sonde_function_structure_holds(const SondeFunctionStructure *function, guint64 address);
 SondeCodeLocation sonde_function_structure_locate(SondeFunctionStructure *function,
                                                   guint64 address);
+
+// Appends a new SondeListing for each part of the function.
+void sonde_function_structure_list(const SondeFunctionStructure *function, GPtrArray *listings);

@@ -12,12 +12,13 @@ typedef struct {
   GStringChunk *strings;
   GPtrArray *scopes;
   GHashTable *compilers;
+  GPtrArray *listings;
 } Share;
 
 struct SondeStructure {
   SondeBinaryIdentity identity;
   SondeBinaryState state;
-  SondeInterner *addresses;
+  SondeInterner *addresses, *listed_addresses;
   SondeCodeLocation *locations; // By the address's id.
   GPtrArray *shares;
 
@@ -33,11 +34,19 @@ typedef struct {
   guint32 id;
 } Request;
 
+static void free_listing(gpointer data) {
+  SondeListing *listing = data;
+  g_bytes_unref(listing->bytes);
+  g_array_unref(listing->lines);
+  g_free(listing);
+}
+
 static void free_share(gpointer data) {
   Share *share = data;
   g_string_chunk_free(share->strings);
   g_ptr_array_unref(share->scopes);
   g_hash_table_unref(share->compilers);
+  g_ptr_array_unref(share->listings);
   g_free(share);
 }
 
@@ -47,6 +56,7 @@ SondeStructure *sonde_structure_new(const SondeBinaryIdentity *identity) {
   self->identity.path = g_strdup(identity->path);
   self->identity.build_id = g_strdup(identity->build_id);
   self->addresses = sonde_interner_new(sizeof(guint64));
+  self->listed_addresses = sonde_interner_new(sizeof(guint64));
   self->shares = g_ptr_array_new_with_free_func(free_share);
   return self;
 }
@@ -62,6 +72,7 @@ void sonde_structure_free(SondeStructure *self) {
   g_free((gpointer)self->identity.path);
   g_free((gpointer)self->identity.build_id);
   sonde_interner_free(self->addresses);
+  sonde_interner_free(self->listed_addresses);
   g_free(self->locations);
   g_ptr_array_unref(self->shares);
   g_free(self);
@@ -69,6 +80,10 @@ void sonde_structure_free(SondeStructure *self) {
 
 void sonde_structure_request(SondeStructure *self, guint64 address) {
   sonde_interner_add(self->addresses, &address);
+}
+
+void sonde_structure_request_listing(SondeStructure *self, guint64 address) {
+  sonde_interner_add(self->listed_addresses, &address);
 }
 
 static guint64 get_sorted_address(const SondeStructure *self, guint index) {
@@ -109,7 +124,8 @@ static void open_binary(gpointer data, gpointer) {
                    end,
                    g_string_chunk_new(1 << 12),
                    g_ptr_array_new_with_free_func(g_free),
-                   g_hash_table_new(NULL, NULL)};
+                   g_hash_table_new(NULL, NULL),
+                   g_ptr_array_new_with_free_func(free_listing)};
     g_ptr_array_add(self->shares, g_memdup2(&share, sizeof share));
   }
   self->n_unfinished = (gint)self->shares->len;
@@ -134,12 +150,17 @@ static void locate_in_binary(const Share *share) {
   g_autoptr(GHashTable) never_returns = g_hash_table_new(NULL, NULL);
   SondeWorkbench bench = {self->binary, debug, share->strings, share->scopes, names, never_returns};
   g_autoptr(SondeFunctionStructure) function = NULL;
+  gboolean is_listed = FALSE;
   for (guint i = share->first; i < share->end; i++) {
     const Request *request = &g_array_index(self->sorted, Request, i);
     if (!function || !sonde_function_structure_holds(function, request->range.start)) {
       g_clear_pointer(&function, sonde_function_structure_free);
       function = sonde_function_structure_new(&bench, request->range.start);
+      is_listed = FALSE;
     }
+    if (!is_listed && (is_listed = sonde_interner_find(self->listed_addresses,
+                                                       &request->range.start, &(guint32){0})))
+      sonde_function_structure_list(function, share->listings);
     self->locations[request->id] = sonde_function_structure_locate(function, request->range.start);
   }
   sonde_debug_reader_list_compilers(debug, share->compilers);
@@ -211,4 +232,11 @@ GStrv sonde_structure_dup_compilers(const SondeStructure *self) {
   }
   g_autofree gpointer *names = g_hash_table_get_keys_as_array(all, NULL);
   return g_strdupv((char **)names);
+}
+
+GPtrArray *sonde_structure_dup_listings(const SondeStructure *self) {
+  GPtrArray *listings = g_ptr_array_new();
+  for (guint i = 0; i < self->shares->len; i++)
+    g_ptr_array_extend(listings, ((const Share *)self->shares->pdata[i])->listings, NULL, NULL);
+  return listings;
 }

@@ -29,6 +29,19 @@ typedef struct {
   SondeSourceLine source;
 } SondeCodeLocation;
 
+typedef struct {
+  guint64 address; // From here to the next one's.
+  SondeSourceLine source;
+} SondeListedLine;
+
+// The code of one contiguous part of a function.
+typedef struct {
+  guint64 entry, address;
+  guint elf_machine;
+  GBytes *bytes;
+  GArray *lines; // SondeListedLine, by rising address.
+} SondeListing;
+
 // A binary as it was when it ran.
 typedef struct {
   const char *path;
@@ -52,6 +65,9 @@ void sonde_structure_free(SondeStructure *structure);
 // An address as the file counts them, and inside an instruction: not a return address.
 void sonde_structure_request(SondeStructure *structure, guint64 address);
 
+// Asks also for the code of the function that holds a requested address.
+void sonde_structure_request_listing(SondeStructure *structure, guint64 address);
+
 // Analyses several structures, in parallel. Only then may the functions below be called.
 gboolean sonde_structures_analyze(GPtrArray *structures, const SondeJob *job, GError **error);
 
@@ -61,3 +77,6 @@ SondeBinaryState sonde_structure_get_state(const SondeStructure *structure);
 
 // The compilers, with their flags, that made the sampled code.
 GStrv sonde_structure_dup_compilers(const SondeStructure *structure);
+
+// The SondeListing that were asked for. The structure owns them.
+GPtrArray *sonde_structure_dup_listings(const SondeStructure *structure);

@@ -20,13 +20,15 @@ static guint32 add_frame(SondeBuilder *builder, guint32 parent, const char *fram
   return sonde_builder_add_context(builder, &context);
 }
 
-SondeDatabase *fixture_build(const char *const *stacks) {
+static SondeDatabase *build(const char *const *stacks, gboolean is_foreign) {
   g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
   g_autofree char *folder = g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, &error);
   g_assert_no_error(error);
-  guint32 metric = sonde_builder_add_metric(builder, "CPU time", "s", 1);
+  sonde_builder_add_metric(builder, is_foreign ? "CPUTIME (sec)" : "CPU time", "s", 1);
+  if (is_foreign)
+    sonde_builder_leave_out_side_files(builder);
   SondeFacts *facts = sonde_builder_get_facts(builder);
   facts->start_ns = facts->end_ns = START_NS;
   SondeProfileBuilder *profiles[N_RANKS];
@@ -39,11 +41,15 @@ SondeDatabase *fixture_build(const char *const *stacks) {
     g_auto(GStrv) words = g_strsplit(*stacks, " ", -1);
     guint64 rank = g_ascii_strtoull(words[0], NULL, 10) % N_RANKS,
             weight = g_ascii_strtoull(words[1], NULL, 10);
+    guint32 metric =
+        strchr(words[1], 'w') ? sonde_builder_add_metric(builder, "Wait time", "s", 1) : 0;
     guint32 context = sonde_builder_add_entry(builder, SONDE_ENTRY_MAIN_THREAD, "main thread");
     for (char **frame = words + 2; *frame; frame++)
       context = add_frame(builder, context, *frame);
-    sonde_profile_builder_add_sample(profiles[rank],
-                                     &(SondeTraceElement){times_ns[rank], context, metric, weight});
+    sonde_profile_builder_add_sample(
+        profiles[rank], strchr(words[1], 'g')
+                            ? &(SondeTraceElement){times_ns[rank]}
+                            : &(SondeTraceElement){times_ns[rank], context, metric, weight});
     times_ns[rank] += weight * 1000000;
   }
   for (int rank = 0; rank < N_RANKS; rank++) {
@@ -57,6 +63,37 @@ SondeDatabase *fixture_build(const char *const *stacks) {
   SondeDatabase *database = sonde_database_open(folder, &error);
   g_assert_no_error(error);
   return database;
+}
+
+SondeDatabase *fixture_build(const char *const *stacks) {
+  return build(stacks, FALSE);
+}
+
+SondeDatabase *fixture_build_foreign(const char *const *stacks) {
+  return build(stacks, TRUE);
+}
+
+SondeTree *fixture_new_tree(SondeCosts *costs, SondeView view) {
+  g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, NULL, SONDE_ACROSS_RANKS);
+  return sonde_tree_new(sheet, view);
+}
+
+SondeCosts *fixture_new_costs(const char *const *stacks) {
+  g_autoptr(SondeDatabase) database = fixture_build(stacks);
+  return sonde_costs_new_for_database(database, NULL, NULL);
+}
+
+void fixture_add_waits_and_gaps(GRand *random, GStrv stacks) {
+  for (; *stacks; stacks++) {
+    int kind = g_rand_int_range(random, 0, 8);
+    GString *stack = g_string_new(*stacks);
+    g_free(*stacks);
+    *stacks = g_string_free(g_string_insert(stack, strlen("0 1"),
+                                            kind == 0   ? "w"
+                                            : kind == 1 ? "g"
+                                                        : ""),
+                            FALSE);
+  }
 }
 
 GStrv fixture_make_stacks(GRand *random, guint count) {

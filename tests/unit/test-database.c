@@ -93,11 +93,11 @@ static gboolean use_all_of(const char *folder) {
     return FALSE;
   }
   for (SondeView view = SONDE_VIEW_TOP_DOWN; view <= SONDE_VIEW_FUNCTIONS; view++) {
-    g_autoptr(SondeTree) tree = sonde_tree_new(costs, view);
+    g_autoptr(SondeTree) tree = fixture_new_tree(costs, view);
     g_free(fixture_print(tree));
   }
-  g_autoptr(SondeCosts) early =
-      sonde_costs_new(costs->tree, &(SondeSelection){.has_time = TRUE, .to_ns = 1 << 24}, NULL);
+  g_autoptr(SondeCosts) early = sonde_costs_new(
+      costs->tree, &(SondeSelection){.has_time = TRUE, .to_ns = 1 << 24}, NULL, NULL);
   g_autoptr(GArray) stacks = sonde_group_stacks(costs->tree, NULL, NULL);
   g_autoptr(GArray) details = sonde_describe_run(database);
   g_assert_true(early && details);

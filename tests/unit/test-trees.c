@@ -1,6 +1,9 @@
 #include "fixture.h"
 
 #include "query/export.h"
+#include "query/flame.h"
+#include "query/line-costs.h"
+#include "query/search.h"
 
 #include <stdlib.h>
 
@@ -14,9 +17,8 @@ static const char *const example[] = {"0 1 main :1",
                                       NULL};
 
 static SondeTree *make_tree(const char *const *stacks, SondeView view) {
-  g_autoptr(SondeDatabase) database = fixture_build(stacks);
-  g_autoptr(SondeCosts) costs = sonde_costs_new_for_database(database, NULL, NULL);
-  return sonde_tree_new(costs, view);
+  g_autoptr(SondeCosts) costs = fixture_new_costs(stacks);
+  return fixture_new_tree(costs, view);
 }
 
 static void assert_view(SondeView view, const char *expected) {
@@ -74,6 +76,61 @@ static void test_flat(void) {
                                "   app.c:4 8 8\n");
 }
 
+static void test_neighbours(void) {
+  g_autoptr(SondeTree) all = make_tree(example, SONDE_VIEW_FUNCTIONS);
+  const SondeScope *walk = sonde_tree_get_row(all, sonde_tree_get_child(all, 0, 1)).scope;
+  g_autoptr(SondeTree) callers =
+      sonde_tree_new_around(sonde_tree_get_sheet(all), SONDE_VIEW_CALLERS, walk);
+  g_autoptr(SondeTree) callees =
+      sonde_tree_new_around(sonde_tree_get_sheet(all), SONDE_VIEW_CALLEES, walk);
+  g_autofree char *up = fixture_print(callers), *down = fixture_print(callees);
+  g_assert_cmpstr(up, ==,
+                  "main 48 32\n main thread 48 32\nwalk 16 16\n main 16 16\n  main thread 16 16\n");
+  g_assert_cmpstr(down, ==, "walk 16 16\n");
+}
+
+static void test_flame(void) {
+  g_autoptr(SondeTree) tree = make_tree(example, SONDE_VIEW_CALLEES);
+  g_autoptr(GArray) boxes = sonde_lay_out_flame(tree, 0, 0, 10.0 / 127);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < boxes->len; i++) {
+    const SondeFlameBox *box = &g_array_index(boxes, SondeFlameBox, i);
+    g_string_append_printf(text, "%u %s %g-%g,", box->level,
+                           sonde_tree_get_row(tree, box->row).scope->name, box->left * 127,
+                           box->right * 127);
+  }
+  g_assert_cmpstr(text->str, ==,
+                  "0  0-127,1 main thread 0-127,2 main 0-63,3 walk 0-48,4 walk 0-16,");
+}
+
+// Line 2 gets the code that was inlined on it, and recursion counts once in line 6.
+static void test_line_costs(void) {
+  const char *const stacks[] = {"0 1 main :2", "0 2 main :2 ~a :3 ~b :2",
+                                "0 4 main :2 f :6 f :6 f :7", NULL};
+  g_autoptr(SondeTree) tree = make_tree(stacks, SONDE_VIEW_FLAT);
+  g_autoptr(GArray) costs = sonde_list_line_costs(sonde_tree_get_sheet(tree), 1, 0);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < costs->len; i++) {
+    const SondeLineCost *cost = &g_array_index(costs, SondeLineCost, i);
+    g_string_append_printf(text, "%u: %g %g, ", cost->line, cost->total, cost->own);
+  }
+  g_assert_cmpstr(text->str, ==, "2: 7 3, 3: 2 2, 6: 4 0, 7: 4 4, ");
+}
+
+static void test_forgetful_walk(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+  g_auto(GStrv) stacks = fixture_make_stacks(random, 2000);
+  for (SondeView view = SONDE_VIEW_TOP_DOWN; view <= SONDE_VIEW_CALLEES; view++) {
+    g_autoptr(SondeTree) usual = make_tree((const char *const *)stacks, view);
+    g_autoptr(SondeTree) forgetful = sonde_tree_new(sonde_tree_get_sheet(usual), view);
+    sonde_tree_make_forgetful(forgetful);
+    g_autofree char *expected = fixture_print(usual), *first = fixture_print(forgetful),
+                    *second = fixture_print(forgetful);
+    g_assert_cmpstr(first, ==, expected);
+    g_assert_cmpstr(second, ==, expected);
+  }
+}
+
 static void test_sorting(void) {
   g_autoptr(SondeTree) tree = make_tree(example, SONDE_VIEW_FUNCTIONS);
   sonde_tree_sort(tree, SONDE_INCLUSIVE, FALSE);
@@ -93,12 +150,15 @@ static void test_hot_path(void) {
 }
 
 static void test_csv_keeps_text(void) {
-  g_autoptr(SondeTree) tree =
-      make_tree((const char *[]){"0 3 =f(a,\"b\")", NULL}, SONDE_VIEW_TOP_DOWN);
+  g_autoptr(SondeOutline) outline =
+      sonde_outline_new(make_tree((const char *[]){"0 3 =f(a,\"b\")", NULL}, SONDE_VIEW_TOP_DOWN));
+  g_autoptr(GArray) columns =
+      sonde_metrics_list_columns(sonde_tree_get_sheet(sonde_outline_get_tree(outline))->metrics, 0);
+  sonde_outline_show_levels(outline, G_MAXUINT);
   char *text;
   size_t size;
   FILE *stream = open_memstream(&text, &size);
-  sonde_export_csv(tree, G_MAXUINT, stream);
+  sonde_export_outline(outline, columns, SONDE_RECORDS_CSV, NULL, stream);
   fclose(stream);
   g_assert_cmpstr(text, ==,
                   "id,parent,depth,kind,name,file,line,module,CPU time (I),CPU time (E)\r\n"
@@ -185,6 +245,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/trees/top-down", test_top_down);
   g_test_add_func("/trees/bottom-up", test_bottom_up);
   g_test_add_func("/trees/flat", test_flat);
+  g_test_add_func("/trees/neighbours", test_neighbours);
+  g_test_add_func("/trees/flame", test_flame);
+  g_test_add_func("/trees/line-costs", test_line_costs);
+  g_test_add_func("/trees/forgetful-walk", test_forgetful_walk);
   g_test_add_func("/trees/sorting", test_sorting);
   g_test_add_func("/trees/hot-path", test_hot_path);
   g_test_add_func("/trees/csv-keeps-text", test_csv_keeps_text);

@@ -1,0 +1,36 @@
+// A widget's commands as named actions, with their shortcuts.
+#pragma once
+
+#include <adwaita.h>
+
+// A shortcut works while the widget is in sight. A local one needs the focus in it too.
+typedef struct {
+  const char *trigger; // As gtk_shortcut_trigger_parse_string reads it.
+  const char *action;  // Like "page.name", or "page.name::target".
+  gboolean is_local;
+} SondeShortcut;
+
+// The actions' callbacks get the widget, which owns the result.
+GActionMap *sonde_add_actions(gpointer widget, const char *prefix, const GActionEntry *entries,
+                              guint count);
+void sonde_add_shortcuts(gpointer widget, const SondeShortcut *shortcuts, guint count);
+
+// Gives a controller or a gesture to the widget, and returns it.
+static inline gpointer sonde_attach(gpointer widget, gpointer controller) {
+  gtk_widget_add_controller(widget, controller);
+  return controller;
+}
+
+void sonde_enable_action(GActionMap *actions, const char *name, gboolean is_enabled);
+
+// Changes what the action shows, and does not call it.
+void sonde_show_action_state(GActionMap *actions, const char *name, GVariant *state);
+
+// The index of a string among `names`, which end with NULL, or else -1.
+int sonde_find_target(GVariant *target, const char *const *names);
+
+// The label may hold any text.
+void sonde_menu_add(GMenu *menu, const char *label, const char *action, GVariant *target);
+
+// In the window of `widget`, which owns the toast. NULL if it has no window any more.
+AdwToast *sonde_say(gpointer widget, const char *text);

@@ -1,0 +1,71 @@
+#include "flame-picture.h"
+
+#include "query/wording.h"
+
+#include <math.h>
+
+GArray *sonde_flame_list_boxes(const SondeFlame *self, double width) {
+  return sonde_lay_out_flame(self->tree, self->zoom, self->metric, 1 / fmax(width, 1));
+}
+
+double sonde_flame_measure_height(const GArray *boxes) {
+  guint deepest = 0;
+  for (guint i = 0; i < boxes->len; i++)
+    deepest = MAX(deepest, g_array_index(boxes, SondeFlameBox, i).level);
+  return (deepest + 1.0) * SONDE_FLAME_LEVEL_POINTS;
+}
+
+SondeBox sonde_flame_place(const SondeFlameBox *box, double width) {
+  double left = round(box->left * width);
+  return (SondeBox){left, (double)box->level * SONDE_FLAME_LEVEL_POINTS,
+                    round(box->right * width) - left, SONDE_FLAME_LEVEL_POINTS};
+}
+
+char *sonde_flame_describe(const SondeFlame *self, guint32 row, guint room) {
+  const SondeSheet *sheet = sonde_tree_get_sheet(self->tree);
+  guint column = sonde_column(self->metric, SONDE_INCLUSIVE);
+  double value = sonde_tree_get_value(self->tree, row, column);
+  g_autofree char *name =
+      row ? sonde_scope_dup_label(sonde_tree_get_row(self->tree, row).scope, room)
+          : g_strdup(sheet->metrics->all[self->metric].name);
+  g_autofree char *amount = sonde_sheet_format(sheet, column, value);
+  g_autofree char *share =
+      sonde_format_percent(row ? sonde_sheet_get_share(sheet, column, value) : NAN);
+  return g_strconcat(name, ": ", amount, *share ? ", " : "", share, NULL);
+}
+
+static SondeColour choose_colour(const SondeInk *ink, const SondeFlame *self,
+                                 const SondeFlameBox *box) {
+  SondeRow row = sonde_tree_get_row(self->tree, box->row);
+  guint32 scope = row.scope - sonde_tree_get_costs(self->tree)->tree->scopes;
+  SondeColour colour = sonde_palette_get(self->palette, scope);
+  if (!box->row || (self->matches && !self->matches[scope]))
+    return sonde_mix_colours(ink->foreground, ink->background, 0.1);
+  return row.depth < sonde_tree_get_row(self->tree, self->zoom).depth
+             ? sonde_mix_colours(colour, ink->background, 0.35)
+             : colour;
+}
+
+void sonde_draw_flame(const SondeInk *ink, const SondeFlame *self, const GArray *boxes,
+                      double width, double top, double bottom) {
+  enum { PADDING = 4, LEAST_NAMED_WIDTH = 34, POINTS_PER_CHARACTER = 7 };
+  for (guint i = 0; i < boxes->len; i++) {
+    const SondeFlameBox *box = &g_array_index(boxes, SondeFlameBox, i);
+    SondeBox place = sonde_flame_place(box, width);
+    if (place.y + place.height < top || place.y > bottom)
+      continue;
+    SondeColour colour = choose_colour(ink, self, box);
+    place.width -= place.width > 2;
+    place.height -= 1;
+    sonde_ink_fill(ink, place, colour, 1);
+    if (place.width < LEAST_NAMED_WIDTH)
+      continue;
+    SondeRow row = sonde_tree_get_row(self->tree, box->row);
+    g_autofree char *label =
+        box->row ? sonde_scope_dup_label(row.scope, (guint)place.width / POINTS_PER_CHARACTER)
+                 : sonde_flame_describe(self, 0, 0);
+    sonde_ink_write(ink, label,
+                    (SondeBox){place.x + PADDING, place.y, place.width - 2 * PADDING, place.height},
+                    0, sonde_contrast_colour(colour));
+  }
+}

@@ -1,0 +1,185 @@
+#include "trace.h"
+
+#include "trace-rates.h"
+
+#include <glib/gi18n.h>
+
+struct SondeTrace {
+  SondeDatabase *database;
+  SondeTraceIndex *index;
+  SondeWaits waits;
+  guint64 start_ns, end_ns;
+  guint n_contexts, n_metrics, n_profiles;
+  GMutex lock;
+  GPtrArray *rates;
+};
+
+SondeTrace *sonde_trace_new(SondeDatabase *database) {
+  SondeTrace *self = g_new0(SondeTrace, 1);
+  self->database = sonde_database_ref(database);
+  self->index = sonde_trace_index_new(database);
+  self->waits = sonde_find_waits(database);
+  sonde_database_get_time_range(database, &self->start_ns, &self->end_ns);
+  sonde_database_get_contexts(database, &self->n_contexts);
+  sonde_database_get_metrics(database, &self->n_metrics);
+  sonde_database_get_profiles(database, &self->n_profiles);
+  g_mutex_init(&self->lock);
+  return self;
+}
+
+void sonde_trace_free(SondeTrace *self) {
+  sonde_trace_index_free(self->index);
+  sonde_database_unref(self->database);
+  g_mutex_clear(&self->lock);
+  g_clear_pointer(&self->rates, g_ptr_array_unref);
+  g_free(self);
+}
+
+SondeTraceIndex *sonde_trace_get_index(const SondeTrace *self) {
+  return self->index;
+}
+
+guint64 sonde_trace_guess_sample_count(const SondeTrace *self, const SondeRegion *region) {
+  if (!sonde_database_has_trace(self->database))
+    return 0;
+  guint64 length_ns = self->end_ns - self->start_ns;
+  double share =
+      (double)(MIN(region->to_ns, length_ns) - MIN(region->from_ns, length_ns)) / (double)length_ns;
+  return (guint64)(share * (double)sonde_database_count_trace_elements(self->database) *
+                   region->profiles->len / self->n_profiles);
+}
+
+typedef struct {
+  const SondeTrace *trace;
+  const SondeRegion *region;
+  const SondeJob *job;
+  gboolean is_weighed;
+  guint thinning;
+  gint next_profile;
+} Scan;
+
+typedef struct {
+  double *sums;
+  GArray *touched; // Or NULL.
+} Sink;
+
+static inline void add(const Sink *sink, gsize index, double amount) {
+  if (G_UNLIKELY(sink->touched) && sink->sums[index] == 0 && amount != 0)
+    g_array_append_vals(sink->touched, &(guint32){index}, 1);
+  sink->sums[index] += amount;
+}
+
+static void add_time(const Scan *scan, SondeTraceLine line, guint64 first, guint64 end,
+                     double scale, Sink sink) {
+  guint64 from_ns = scan->trace->start_ns + scan->region->from_ns;
+  guint64 to_ns = scan->trace->start_ns + scan->region->to_ns;
+  for (guint64 i = first; i < end; i++) {
+    SondeTraceElement sample = sonde_trace_line_get(&line, i);
+    gint64 overlap_ns =
+        (gint64)(MIN(sonde_trace_line_get_end(&line, i), to_ns) - MAX(sample.time_ns, from_ns));
+    if (sample.context && overlap_ns > 0)
+      add(&sink, sample.context * 2 + scan->trace->waits.by_metric[sample.metric],
+          scale * (double)overlap_ns);
+  }
+}
+
+static void add_weights(SondeTraceLine line, guint64 first, guint64 end, double scale, Sink sink) {
+  for (guint64 i = first; i < end; i++) {
+    SondeTraceElement sample = sonde_trace_line_get(&line, i);
+    add(&sink, (gsize)sample.context * line.n_metrics + sample.metric,
+        scale * (double)(gint64)sample.weight);
+  }
+}
+
+// Only the first and the last sample can lie partly outside.
+static void add_part(const Scan *scan, SondeTraceLine line, guint64 index, Sink sink) {
+  guint64 start_ns = line.elements[index].time_ns;
+  guint64 end_ns = MAX(sonde_trace_line_get_end(&line, index), start_ns + 1);
+  guint64 from_ns = MAX(start_ns, scan->trace->start_ns + scan->region->from_ns);
+  guint64 to_ns = MIN(end_ns, scan->trace->start_ns + scan->region->to_ns);
+  if (from_ns < to_ns)
+    add_weights(line, index, index + 1, (double)(to_ns - from_ns) / (double)(end_ns - start_ns),
+                sink);
+}
+
+static void add_line(const Scan *scan, guint profile, Sink sink) {
+  enum { BLOCK = 32 };
+  SondeTraceLine line = sonde_database_get_trace_line(scan->trace->database, profile);
+  guint64 first = sonde_trace_line_find(&line, scan->trace->start_ns + scan->region->from_ns);
+  guint64 end = sonde_trace_line_find_between(&line, scan->trace->start_ns + scan->region->to_ns,
+                                              first, line.length);
+  first -= first > 0;
+  if (scan->is_weighed && first < end)
+    add_part(scan, line, first++, sink);
+  if (scan->is_weighed && first < end)
+    add_part(scan, line, --end, sink);
+  guint64 piece = scan->thinning > 1 ? (guint64)BLOCK * scan->thinning : end - first;
+  for (guint64 at = first; at < end; at += piece) {
+    guint64 count = MIN(piece, end - at), taken = scan->thinning > 1 ? MIN(count, BLOCK) : count;
+    // Threads that move in step must not all be seen at the same moments.
+    guint64 from = at + (profile * G_GUINT64_CONSTANT(2654435761) + at) % (count - taken + 1);
+    if (scan->is_weighed)
+      add_weights(line, from, from + taken, (double)count / (double)taken, sink);
+    else
+      add_time(scan, line, from, from + taken, (double)count / (double)taken, sink);
+  }
+}
+
+static void add_lines(gpointer sums, gpointer data) {
+  Scan *scan = data;
+  const GArray *profiles = scan->region->profiles;
+  for (guint i; (i = g_atomic_int_add(&scan->next_profile, 1)) < profiles->len &&
+                sonde_job_advance(scan->job, _("Adding up samples"), i, profiles->len, NULL);)
+    add_line(scan, g_array_index(profiles, guint32, i), (Sink){sums});
+}
+
+static double *add_up(Scan *scan, gsize n_sums, GError **error) {
+  enum { MOST_WORKERS = 8, LEAST_SHARE = 1 << 20 };
+  guint64 n_samples = sonde_trace_guess_sample_count(scan->trace, scan->region) / scan->thinning;
+  guint n_workers =
+      CLAMP(n_samples / MAX(n_sums, LEAST_SHARE), 1, MIN(g_get_num_processors(), MOST_WORKERS));
+  g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+  while (parts->len < n_workers)
+    g_ptr_array_add(parts, g_new0(double, n_sums + 1));
+  if (!sonde_job_run_parallel(scan->job, _("Adding up samples"), parts, add_lines, scan, error))
+    return NULL;
+  double *sums = g_ptr_array_steal_index_fast(parts, 0);
+  for (guint part = 0; part < parts->len; part++)
+    for (gsize i = 0; i < n_sums; i++)
+      sums[i] += ((const double *)parts->pdata[part])[i];
+  return sums;
+}
+
+double *sonde_trace_add_up_time(const SondeTrace *self, const SondeRegion *region, guint thinning,
+                                const SondeJob *job, GError **error) {
+  return add_up(&(Scan){self, region, job, FALSE, thinning}, (gsize)self->n_contexts * 2, error);
+}
+
+double *sonde_trace_add_up_weights(const SondeTrace *self, const SondeRegion *region,
+                                   guint thinning, const SondeJob *job, GError **error) {
+  return add_up(&(Scan){self, region, job, TRUE, thinning},
+                (gsize)self->n_contexts * self->n_metrics, error);
+}
+
+void sonde_trace_add_up_profile(const SondeTrace *self, const SondeRegion *region, guint profile,
+                                double *sums, GArray *touched) {
+  add_line(&(Scan){self, region, NULL, sonde_database_has_weights(self->database), 1}, profile,
+           (Sink){sums, touched});
+}
+
+const GPtrArray *sonde_trace_get_rates(SondeTrace *self, const SondeJob *job, GError **error) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+  if (self->rates)
+    return self->rates;
+  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(guint32));
+  g_autoptr(GArray) streams = g_array_new(FALSE, FALSE, sizeof(guint32));
+  const SondeProfile *profiles = sonde_database_get_profiles(self->database, NULL);
+  for (guint32 i = 0; i < self->n_profiles; i++)
+    g_array_append_val(profiles[i].gpu_stream < 0 ? threads : streams, i);
+  g_autofree double *cpu =
+      sonde_trace_add_up_time(self, &(SondeRegion){threads, 0, G_MAXINT64}, 1, job, error);
+  g_autofree double *gpu =
+      cpu ? sonde_trace_add_up_time(self, &(SondeRegion){streams, 0, G_MAXINT64}, 1, job, error)
+          : NULL;
+  return self->rates = gpu ? sonde_find_rates(self->database, cpu, gpu, error) : NULL;
+}

@@ -1,0 +1,38 @@
+// Adds up the samples of a trace in a region. Any number of threads may use it at once.
+#pragma once
+
+#include "database/trace-index.h"
+
+typedef struct {
+  const GArray *profiles; // guint32
+  guint64 from_ns, to_ns; // From the start of the run.
+} SondeRegion;
+
+typedef struct SondeTrace SondeTrace;
+
+// Reads nothing yet.
+SondeTrace *sonde_trace_new(SondeDatabase *database);
+void sonde_trace_free(SondeTrace *trace);
+
+SondeTraceIndex *sonde_trace_get_index(const SondeTrace *trace);
+
+// An estimate, from the region's share of the run.
+guint64 sonde_trace_guess_sample_count(const SondeTrace *trace, const SondeRegion *region);
+
+// Nanoseconds by SondeCell. Reads only one in `thinning` blocks of samples, and scales the result.
+double *sonde_trace_add_up_time(const SondeTrace *trace, const SondeRegion *region, guint thinning,
+                                const SondeJob *job, GError **error);
+
+// The same for a run with sample weights: those, at `context * n_metrics + metric`. A sample is
+// spread evenly over its span, so adjoining ranges add up to the whole.
+double *sonde_trace_add_up_weights(const SondeTrace *trace, const SondeRegion *region,
+                                   guint thinning, const SondeJob *job, GError **error);
+
+// Adds one profile's weights, or without any its nanoseconds, to `sums`, which is laid out as
+// above. Appends to `touched` the guint32 index of each sum that was 0.
+void sonde_trace_add_up_profile(const SondeTrace *trace, const SondeRegion *region, guint profile,
+                                double *sums, GArray *touched);
+
+// For a run without weights: what sonde_find_rates gives. The first call reads the whole trace,
+// which then owns the result.
+const GPtrArray *sonde_trace_get_rates(SondeTrace *trace, const SondeJob *job, GError **error);
