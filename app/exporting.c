@@ -121,7 +121,7 @@ typedef struct {
 
 static void write_table(gpointer data, const SondeJob *job, FILE *stream, GError **) {
   const Table *table = data;
-  sonde_tree_make_forgetful(sonde_outline_get_tree(table->outline));
+
   sonde_export_outline(table->outline, table->columns, SONDE_RECORDS_CSV, job, stream);
 }
 

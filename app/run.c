@@ -8,7 +8,7 @@ enum { REQUEST_CHANGED, SHEET_CHANGED, COLOURS_CHANGED, FAILED, N_SIGNALS };
 static guint signals[N_SIGNALS];
 
 static void set_sheet(SondeRun *self, SondeCosts *costs, SondeMetrics *metrics) {
-  g_autoptr(SondeSheet) old = self->sheet;
+  G_GNUC_UNUSED g_autoptr(SondeSheet) old = self->sheet;
   self->sheet = sonde_sheet_new(costs, metrics, self->across);
   g_signal_emit(self, signals[SHEET_CHANGED], 0);
 }
@@ -95,7 +95,7 @@ gboolean sonde_run_is_computing(SondeRun *self) {
 void sonde_run_select(SondeRun *self, const SondeSelection *selection) {
   if (sonde_selection_equal(selection, &self->selection))
     return;
-  g_auto(SondeSelection) old = self->selection;
+  G_GNUC_UNUSED g_auto(SondeSelection) old = self->selection;
   self->selection = sonde_selection_copy(selection);
   start_computing(self, TRUE);
 }

@@ -30,27 +30,28 @@ void sonde_report_request_clear(SondeReportRequest *self) {
   g_clear_pointer(&self->find, g_regex_unref);
 }
 
-static gboolean parse_count(const char *option, char *text, guint least, guint most,
-                            guint64 *count) {
-  if (!text || g_ascii_string_to_unsigned(g_strstrip(text), 10, least, most, count, NULL))
+static gboolean parse_levels(const char *option, char *text, guint least, guint64 *count) {
+  if (!text || g_ascii_string_to_unsigned(g_strstrip(text), 10, least, G_MAXUINT, count, NULL))
     return TRUE;
-  if (most == G_MAXUINT)
-    sonde_say(_("%s needs a whole number of levels from %u up, and got “%s”"), option, least, text);
-  else
-    sonde_say(_("%s needs WIDTHxHEIGHT, each from %u to %u, and got “%s”"), option, least, most,
-              text);
+  sonde_say(_("%s needs a whole number of levels from %u up, and got “%s”"), option, least, text);
   return FALSE;
+}
+
+static gboolean parse_side(char *text, guint64 *side) {
+  return g_ascii_string_to_unsigned(g_strstrip(text), 10, SONDE_LEAST_PICTURE_SIDE,
+                                    SONDE_MOST_PICTURE_SIDE, side, NULL);
 }
 
 static gboolean parse_size(SondeReportRequest *self) {
   if (!self->words.size)
     return TRUE;
   g_auto(GStrv) sides = g_strsplit_set(self->words.size, "xX", 2);
-  gboolean has_two = g_strv_length(sides) == 2;
-  return parse_count("--size", has_two ? sides[0] : (char[]){""}, SONDE_LEAST_PICTURE_SIDE,
-                     SONDE_MOST_PICTURE_SIDE, &self->width) &&
-         parse_count("--size", sides[1], SONDE_LEAST_PICTURE_SIDE, SONDE_MOST_PICTURE_SIDE,
-                     &self->height);
+  if (g_strv_length(sides) == 2 && parse_side(sides[0], &self->width) &&
+      parse_side(sides[1], &self->height))
+    return TRUE;
+  sonde_say(_("--size needs WIDTHxHEIGHT, each from %u to %u, and got “%s”"),
+            SONDE_LEAST_PICTURE_SIDE, SONDE_MOST_PICTURE_SIDE, self->words.size);
+  return FALSE;
 }
 
 static gboolean parse_threshold(SondeReportRequest *self) {
@@ -142,9 +143,9 @@ static gboolean parse_words(SondeReportRequest *self) {
   self->height = SONDE_USUAL_PICTURE_HEIGHT;
   return parse_choices(self) && parse_threshold(self) && parse_statistics(self) &&
          parse_size(self) &&
-         parse_count("--depth", self->words.depth, self->view != SONDE_REPORT_TIMELINE, G_MAXUINT,
-                     &self->depth) &&
-         parse_count("--flatten", self->words.flatten, 0, G_MAXUINT, &self->flattening);
+         parse_levels("--depth", self->words.depth, self->view != SONDE_REPORT_TIMELINE,
+                      &self->depth) &&
+         parse_levels("--flatten", self->words.flatten, 0, &self->flattening);
 }
 
 gboolean sonde_report_request_parse(SondeReportRequest *self, int *argc, char ***argv) {

@@ -42,7 +42,7 @@ static gboolean set_scene(const SondeReport *report, SondeScene *scene) {
   SondeCallTree *tree = report->sheet->costs->tree;
   scene->rows = sonde_list_timeline_rows(
       report->sheet, request->words.metrics ? report->column / 2 : SONDE_ORDER_BY_RANK);
-  if (sonde_report_wants_picture(report)) {
+  if (sonde_report_wants_picture(report) || request->output == SONDE_OUTPUT_TEXT) {
     g_autoptr(SondeCosts) whole = sonde_costs_new(report->whole, NULL, NULL, NULL);
     g_autofree double *activity = sonde_measure_activity(whole);
     guint count = sonde_drop_idle_rows(scene->rows, report->sheet->costs, activity);

@@ -128,7 +128,7 @@ static gboolean narrow(const SondeReport *report, SondeOutline *outline) {
       request->find ? search(report, outline, request->find, request->words.find, G_MAXUINT) : NULL;
   for (guint i = 0; rows && i < rows->len; i++)
     sonde_outline_keep(outline, g_array_index(rows, guint32, i));
-  sonde_tree_make_forgetful(tree);
+
   return rows || !request->find;
 }
 

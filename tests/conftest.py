@@ -1,5 +1,6 @@
 """Fixtures for testing the installed product, and the closing line of the test run."""
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from driver import Trial
+from driver import Trial, need
+from screen import Window
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -48,3 +50,22 @@ def trial(prefix: Path) -> Iterator[Trial]:
         made = Trial(prefix, Path(folder))
         yield made
         made.end_processes()
+
+
+@pytest.fixture
+def window(trial: Trial) -> Iterator[Window]:
+    need("Xvfb", "xdotool", "xclip")
+    server = trial.start("Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-noreset")
+    assert server.stdout
+    trial.environment |= {
+        "DISPLAY": ":" + server.stdout.readline().strip(), "GDK_BACKEND": "x11", "GTK_A11Y": "none",
+        "GSK_RENDERER": "cairo", "GSETTINGS_BACKEND": "memory", "G_DEBUG": "fatal-criticals",
+        "DBUS_SESSION_BUS_ADDRESS": "disabled:", "XDG_RUNTIME_DIR": str(trial.folder)}
+    made = Window(trial)
+    yield made
+    made.process.kill()
+    complaints = re.findall(r".*(?:Gtk|Adwaita|GLib-GObject)-(?:WARNING|CRITICAL).*",
+                            made.process.communicate()[1])
+    server.terminate()
+    server.wait()
+    assert not [line for line in complaints if "session bus" not in line]

@@ -40,6 +40,10 @@ def wait_for(condition: Callable[[], object], what: str, seconds: float = 60) ->
         time.sleep(0.05)
 
 
+def contents(folder: Path) -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def cost(rows: list[Row], name: str, column: str = CPU) -> float:
     return sum(float(row[column]) for row in rows if row["name"] == name)
 

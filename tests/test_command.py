@@ -4,11 +4,10 @@ import math
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
-from driver import AS_NOBODY, CC, ROOT, Trial, cost
+from driver import AS_NOBODY, CC, ROOT, Trial, contents, cost
 
 PUBLIC = sorted((ROOT.parent / "shared" / "data").glob("hpctoolkit-v4/*/expected.json"))
 
@@ -16,10 +15,6 @@ PUBLIC = sorted((ROOT.parent / "shared" / "data").glob("hpctoolkit-v4/*/expected
 def record_small(trial: Trial, *options: str) -> None:
     trial.shell(f"{CC} @/page-faults.c -o app")
     trial.record("./app", options=options)
-
-
-def contents(folder: Path) -> dict[Path, bytes]:
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_formats_agree(trial: Trial) -> None:

@@ -1,109 +1,13 @@
-"""Drives the real window under Xvfb, with the pointer and the keyboard.
-
-What it shows is read back as a user could: from its title, and by copying to the clipboard.
-"""
-import re
-import subprocess
-import time
-from collections.abc import Iterator
-from pathlib import Path
-
+"""Recording and opening runs in the window."""
 import pytest
 
-from driver import CC, PROGRAMS, Trial, cost, need, wait_for
+from driver import CC, PROGRAMS, Trial, cost, need
+from screen import Window
 
 # Places that do not depend on the font.
-FIRST_TREE_BUTTON, SCOPE_HEADING = (40, 76), (200, 117)
+FIRST_TREE_BUTTON, SCOPE_HEADING = (40, 110), (200, 152)
 # Which of the example's inner functions is the dearest depends on the processor.
 KERNELS = "add_scaled|length_squared|difference"
-
-
-class Window:
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
-        self.process: subprocess.Popen[str]
-
-    def open(self, *arguments: str) -> None:
-        self.process = self.trial.start(self.trial.command, *arguments)
-        self.focus(".")
-
-    def xdotool(self, *words: str) -> str:
-        return self.trial.run("xdotool", *words).stdout.strip()
-
-    def focus(self, title: str) -> None:
-        """Waits for a window whose title matches."""
-        def find() -> str:
-            assert self.process.poll() is None, self.process.communicate()[1]
-            return self.xdotool("search", "--all", "--onlyvisible", "--pid", str(self.process.pid),
-                                "--name", title)
-        wait_for(find, f"a window named {title}")
-        self.xdotool("windowfocus", "--sync", find().split()[-1])
-        time.sleep(0.5)
-
-    def press(self, *keys: str) -> None:
-        self.xdotool("key", "--delay", "120", *keys)
-
-    def type(self, text: str) -> None:
-        self.xdotool("type", "--", text)
-
-    def choose(self, path: Path) -> None:
-        """In a file chooser, which completes names as they are typed."""
-        self.press("ctrl+l")
-        self.xdotool("type", "--delay", "40", str(path))
-        time.sleep(1)
-        self.press("Return")
-
-    def click(self, place: tuple[int, int]) -> None:
-        self.xdotool("mousemove", str(place[0]), str(place[1]), "click", "1")
-
-    def expect_copy(self, pattern: str, *selecting_keys: str) -> str:
-        copied = ""
-
-        def matches() -> object:
-            nonlocal copied
-            assert self.process.poll() is None, self.process.communicate()[1]
-            self.press(*selecting_keys, "ctrl+c")
-            copied = self.trial.run("timeout", "5", "xclip", "-o", "-selection", "clipboard").stdout
-            return re.match(pattern, copied)
-        try:
-            wait_for(matches, pattern, seconds=15)
-        except AssertionError as error:
-            raise AssertionError(f"{error}; copied {copied!r}") from None
-        return copied
-
-    def expect_source_line(self, pattern: str) -> None:
-        self.expect_copy(pattern, "ctrl+u", "Home", "shift+End")
-
-    def fill_form(self, *texts: str) -> None:
-        """Types the program, its arguments, and so on."""
-        self.press("ctrl+shift+r")
-        self.focus("^Record$")
-        for index, text in enumerate(texts):
-            self.type(text)
-            self.press(*["Tab"] * (2 if index in (0, 2) else 1))
-
-    def quit(self) -> None:
-        self.press("ctrl+q")
-        assert self.process.wait(timeout=30) == 0, self.process.communicate()[1]
-
-
-@pytest.fixture
-def window(trial: Trial) -> Iterator[Window]:
-    need("Xvfb", "xdotool", "xclip")
-    server = trial.start("Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-noreset")
-    assert server.stdout
-    trial.environment |= {
-        "DISPLAY": ":" + server.stdout.readline().strip(), "GDK_BACKEND": "x11", "GTK_A11Y": "none",
-        "GSK_RENDERER": "cairo", "GSETTINGS_BACKEND": "memory", "G_DEBUG": "fatal-criticals",
-        "DBUS_SESSION_BUS_ADDRESS": "disabled:", "XDG_RUNTIME_DIR": str(trial.folder)}
-    made = Window(trial)
-    yield made
-    made.process.kill()
-    complaints = re.findall(r".*(?:Gtk|Adwaita|GLib-GObject)-(?:WARNING|CRITICAL).*",
-                            made.process.communicate()[1])
-    server.terminate()
-    server.wait()
-    assert not [line for line in complaints if "session bus" not in line]
 
 
 def test_example_through_the_three_trees(window: Window) -> None:
@@ -122,13 +26,13 @@ def test_example_through_the_three_trees(window: Window) -> None:
     window.expect_copy(r"<[a-z -]+>\t", "ctrl+2", "Home")
     window.press("ctrl+3")
     window.expect_copy(r"galaxy\.c\t")
-    window.press("Right")
+    window.press("Right", "Right")
     window.expect_copy(r"(accelerate|pull_on|main)\t")
     window.press("Left")
     window.expect_copy(r"galaxy\.c\t")
     window.click(FIRST_TREE_BUTTON)
     window.expect_copy(r"main thread\t", "Home")
-    window.press("alt+2", "alt+3", "alt+1", "F5")
+    window.press("alt+2", "alt+3", "alt+4", "alt+1", "F5")
     window.quit()
 
 

@@ -61,7 +61,7 @@ static void on_add(SondeColourEditor *self) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GRegex) pattern = sonde_pattern_compile(text, SONDE_MATCH_NAME, &error);
   GdkRGBA colour = {0};
-  const char *fault = error                            ? error->message
+  const char *fault = !pattern                         ? error->message
                       : !gdk_rgba_parse(&colour, code) ? _("A colour reads like #e01b24 or teal")
                       : self->run->colour_rules->len >= SONDE_MOST_COLOUR_RULES
                           ? _("There is no room for more colours. Remove one first")

@@ -85,7 +85,7 @@ static void fill(SondeColumnPicker *self) {
   for (guint i = 0; i < shown->len; i++)
     add_row(self, g_array_index(shown, guint, i), TRUE, wanted);
   for (guint i = 0; i < 2 * all->len; i++) {
-    guint column = g_array_index(all, guint, i % all->len);
+    guint column = g_array_index(all, guint, i < all->len ? i : i - all->len);
     if ((sonde_column_get_statistic(column) != 0) == (i >= all->len) &&
         sonde_find_in_list(shown, column) == shown->len &&
         sonde_metrics_is_worth_showing(sheet->metrics, column))

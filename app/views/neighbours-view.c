@@ -51,7 +51,7 @@ static void on_found(gpointer owner, gpointer data) {
   g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(guint));
   if (done->subject.sheet->costs->n_metrics)
     g_array_append_vals(columns, &(guint){sonde_tree_get_sort_column(done->tree)}, 1);
-  g_autoptr(SondeOutline) old = self->outline;
+  G_GNUC_UNUSED g_autoptr(SondeOutline) old = self->outline;
   self->outline = sonde_outline_new(g_steal_pointer(&done->tree));
   sonde_tree_table_set_title(self->table, title);
   sonde_tree_table_show(self->table, self->outline, columns, 0);

@@ -31,8 +31,8 @@ static void make_scene(gpointer data, const SondeJob *) {
   GArray *old = self->scene.rows;
   if (!old || old->len != rows->len ||
       (rows->len && memcmp(old->data, rows->data, rows->len * sizeof(guint32)) != 0)) {
-    self->scene.rows = rows;
-    rows = old;
+    g_clear_pointer(&self->scene.rows, g_array_unref);
+    self->scene.rows = g_steal_pointer(&rows);
   }
   if (self->focus.depth == G_MAXUINT)
     self->focus.depth = sonde_choose_depth(self->sheet->costs->tree, self->scene.rows);

@@ -91,7 +91,7 @@ static void on_sort_changed(SondeTreeTable *self, GtkSorterChange, GtkSorter *so
 
 void sonde_tree_table_step_sort(SondeTreeTable *self, int step) {
   guint count = g_list_model_get_n_items(gtk_column_view_get_columns(self->view)), position = 0;
-  if (!self->tree)
+  if (!self->tree || !count)
     return;
   while (position < count &&
          get_id(get_column(self, position)) != sonde_tree_get_sort_column(self->tree))

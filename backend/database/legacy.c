@@ -191,10 +191,19 @@ static gboolean add_threads(const SondeLegacy *self, const GArray *threads, gboo
   return TRUE;
 }
 
+// A name or a link that leads out of the database is not one of its copies.
+static GBytes *load_copy(const SondeLegacy *self, const char *name) {
+  g_autofree char *path = g_build_filename(self->folder, name, NULL);
+  g_autofree char *real = realpath(path, NULL), *folder = realpath(self->folder, NULL);
+  return real && folder && g_str_has_prefix(real, folder) && real[strlen(folder)] == '/'
+             ? sonde_source_load(real)
+             : NULL;
+}
+
 static gboolean copy_sources(const SondeLegacy *self, GError **error) {
   for (guint id = 1; id < self->copies->len; id++) {
-    g_autofree char *path = g_build_filename(self->folder, self->copies->pdata[id], NULL);
-    g_autoptr(GBytes) text = self->copies->pdata[id] ? sonde_source_load(path) : NULL;
+    g_autoptr(GBytes) text =
+        self->copies->pdata[id] ? load_copy(self, self->copies->pdata[id]) : NULL;
     if (text && !sonde_builder_copy_source(self->builder, id, text, error))
       return FALSE;
   }

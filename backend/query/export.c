@@ -88,8 +88,7 @@ void sonde_export_folded(SondeSheet *sheet, guint metric, const SondeJob *job, F
   g_autoptr(GString) path = g_string_new(NULL);
   g_autoptr(GArray) lengths = g_array_new(FALSE, TRUE, sizeof(gsize));
   double scale = g_str_equal(sheet->metrics->all[metric].unit, "s") ? 1e6 : 1;
-  sonde_tree_make_forgetful(tree);
-  sonde_tree_walk(
+  sonde_tree_sweep(
       tree, 0, fold_row,
       &(Folder){tree, sonde_column(metric, SONDE_EXCLUSIVE), scale, job, stream, path, lengths});
 }

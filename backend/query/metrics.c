@@ -91,7 +91,7 @@ SondeMetrics *sonde_metrics_new(SondeDatabase *database, GPtrArray *definitions)
   }
   for (guint i = self->n_measured; i < self->count; i++) {
     SondeMetricInfo *info = &self->all[i];
-    if (i < self->n_measured + MOST_DEFINITIONS)
+    if (info->definition && i < self->n_measured + MOST_DEFINITIONS)
       info->formula =
           sonde_formula_parse(info->definition->formula, names, self->n_measured, &info->fault);
     check_name(self, i);
@@ -137,7 +137,8 @@ SondeMetrics *sonde_metrics_change(const SondeMetrics *self, const char *old_nam
       sonde_definitions_replace(self->definitions, old_name, definition);
   g_autoptr(SondeMetrics) changed = sonde_metrics_new(self->database, definitions);
   g_autofree char *name = definition ? g_strstrip(g_strdup(definition->name)) : NULL;
-  const SondeFault *own = name ? &changed->all[sonde_metrics_find(changed, name)].fault : NULL;
+  int metric = name ? sonde_metrics_find(changed, name) : -1;
+  const SondeFault *own = metric >= 0 ? &changed->all[metric].fault : NULL;
   if (own && own->message) {
     *fault = (SondeFault){g_strdup(own->message), own->start, own->end};
     return NULL;

@@ -161,14 +161,19 @@ static gboolean visit_shown(guint32 row, gpointer data) {
          walker->visit(row, walker->data) && sonde_outline_is_expanded(walker->outline, row);
 }
 
+static void walk_below(Walker *walker, guint32 row) {
+  const SondeOutline *self = walker->outline;
+  (self->n_levels ? sonde_tree_sweep : sonde_tree_walk)(self->tree, row, visit_shown, walker);
+}
+
 void sonde_outline_walk(SondeOutline *self, guint32 row, SondeVisit *visit, gpointer data) {
   Walker walker = {self, visit, data};
   if (row && sonde_outline_is_expanded(self, row))
-    sonde_tree_walk(self->tree, row, visit_shown, &walker);
+    walk_below(&walker, row);
   g_autoptr(GArray) tops = row ? NULL : sonde_outline_list_tops(self);
   for (guint i = 0; tops && i < tops->len; i++)
     if (visit_shown(g_array_index(tops, guint32, i), &walker))
-      sonde_tree_walk(self->tree, g_array_index(tops, guint32, i), visit_shown, &walker);
+      walk_below(&walker, g_array_index(tops, guint32, i));
 }
 
 guint32 sonde_outline_follow(SondeOutline *self, const SondeOutline *other, guint32 row) {

@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeOutline, sonde_outline_free)
 
 SondeTree *sonde_outline_get_tree(const SondeOutline *outline);
 
-// Shows this many levels, whatever is expanded.
+// Shows this many levels, whatever is expanded. A walk then sweeps, so its rows do not last.
 void sonde_outline_show_levels(SondeOutline *outline, guint count);
 
 // From the first call on, only such rows and those above them can show.

@@ -103,7 +103,7 @@ static guint32 *find_ends(const SondeCallTree *tree) {
 
 static const Matrix *get_matrix(const SondeCosts *costs, guint metric) {
   SondeProfileCosts *self = costs->by_profile;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
   Matrix *matrix = g_hash_table_lookup(self->matrices, GUINT_TO_POINTER(metric));
   SondeTraceScale scale;
   if (!matrix &&

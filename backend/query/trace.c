@@ -168,7 +168,7 @@ void sonde_trace_add_up_profile(const SondeTrace *self, const SondeRegion *regio
 }
 
 const GPtrArray *sonde_trace_get_rates(SondeTrace *self, const SondeJob *job, GError **error) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
   if (self->rates)
     return self->rates;
   g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(guint32));

@@ -29,7 +29,7 @@ struct SondeTree {
   GArray *values; // A row's measured columns are one element.
   GArray *order;  // Row ids. A row's children fill the range of their own ids, sorted.
   guint sort_column, sort_serial;
-  gboolean descending, is_forgetful;
+  gboolean descending;
 };
 
 static Row *get_row(const SondeTree *self, guint32 id) {
@@ -347,10 +347,6 @@ guint32 sonde_tree_get_child(SondeTree *self, guint32 id, guint index) {
   return children[index];
 }
 
-void sonde_tree_make_forgetful(SondeTree *self) {
-  self->is_forgetful = TRUE;
-}
-
 typedef struct {
   guint32 row, next;
   guint32 n_rows, n_members; // Before its children were made.
@@ -365,18 +361,26 @@ static void forget_since(SondeTree *self, const Visit *visit) {
   g_array_set_size(self->members, visit->n_members);
 }
 
-void sonde_tree_walk(SondeTree *self, guint32 row, SondeVisit *visit, gpointer data) {
+static void walk(SondeTree *self, guint32 row, gboolean forgets, SondeVisit *visit, gpointer data) {
   g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(Visit));
   for (gboolean descend = TRUE;; descend = visit(row, data)) {
     if (descend)
       g_array_append_vals(path, &(Visit){row, 0, self->rows->len, self->members->len}, 1);
     Visit *last = &g_array_index(path, Visit, path->len - 1);
     for (; last->next == sonde_tree_count_children(self, last->row); last--) {
-      if (self->is_forgetful)
+      if (forgets)
         forget_since(self, last);
       if (!g_array_set_size(path, path->len - 1)->len)
         return;
     }
     row = sonde_tree_get_child(self, last->row, last->next++);
   }
+}
+
+void sonde_tree_walk(SondeTree *self, guint32 row, SondeVisit *visit, gpointer data) {
+  walk(self, row, FALSE, visit, data);
+}
+
+void sonde_tree_sweep(SondeTree *self, guint32 row, SondeVisit *visit, gpointer data) {
+  walk(self, row, TRUE, visit, data);
 }

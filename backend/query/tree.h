@@ -80,6 +80,6 @@ void sonde_tree_sort_rows(SondeTree *tree, guint32 *rows, guint count);
 typedef gboolean SondeVisit(guint32 row, gpointer data);
 void sonde_tree_walk(SondeTree *tree, guint32 row, SondeVisit *visit, gpointer data);
 
-// From now on a walk forgets the rows that it made as it leaves them, and uses their ids again. So
-// a whole view can be written out in little memory.
-void sonde_tree_make_forgetful(SondeTree *tree);
+// The same, but it forgets the rows that it made as it leaves them, and uses their ids again. So a
+// whole view can be written out in little memory.
+void sonde_tree_sweep(SondeTree *tree, guint32 row, SondeVisit *visit, gpointer data);

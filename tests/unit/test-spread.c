@@ -42,11 +42,12 @@ typedef struct {
 
 static gboolean check_row(guint32 row, gpointer data) {
   const Check *check = data;
-    const SondeSheet *sheet = sonde_tree_get_sheet(check->all);
+  const SondeSheet *sheet = sonde_tree_get_sheet(check->all);
   // Among functions, an entry is listed only by the ranks on which it has a cost of its own.
   SondeView view = sonde_tree_get_view(check->all);
   SondeRow shown = sonde_tree_get_row(check->all, row);
-  if (shown.kind == SONDE_KIND_ENTRY && shown.depth == 1 && view != SONDE_VIEW_TOP_DOWN && view != SONDE_VIEW_CALLEES)
+  if (shown.kind == SONDE_KIND_ENTRY && shown.depth == 1 && view != SONDE_VIEW_TOP_DOWN &&
+      view != SONDE_VIEW_CALLEES)
     return FALSE;
   for (guint column = 0; column < sheet->metrics->count * 2; column++) {
     guint count;
@@ -90,8 +91,8 @@ static void test_each_rank_equals_its_own_tree(void) {
       SondeSelection selection = {.has_time = seed % 3 == 0, .from_ns = 7500000, .to_ns = 52300000};
       Check check = {new_tree(calls, metrics, &selection, view)};
       for (guint rank = 0; rank < N_RANKS; rank++) {
-        g_autoptr(SondeSet) set = selection.ranks =
-            sonde_set_parse((char[]){(char)('0' + rank), 0}, NULL);
+        g_autoptr(SondeSet) set = sonde_set_parse((char[]){(char)('0' + rank), 0}, NULL);
+        selection.ranks = set;
         check.ranks[rank] = new_tree(calls, metrics, &selection, view);
       }
       sonde_tree_walk(check.all, 0, check_row, &check);

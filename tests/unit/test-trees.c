@@ -117,17 +117,34 @@ static void test_line_costs(void) {
   g_assert_cmpstr(text->str, ==, "2: 7 3, 3: 2 2, 6: 4 0, 7: 4 4, ");
 }
 
-static void test_forgetful_walk(void) {
+static char *export_whole(SondeOutline *outline) {
+  g_autoptr(GArray) columns =
+      sonde_metrics_list_columns(sonde_tree_get_sheet(sonde_outline_get_tree(outline))->metrics, 0);
+  sonde_outline_show_levels(outline, G_MAXUINT);
+  char *text;
+  size_t size;
+  FILE *stream = open_memstream(&text, &size);
+  sonde_export_outline(outline, columns, SONDE_RECORDS_CSV, NULL, stream);
+  fclose(stream);
+  return text;
+}
+
+// An export forgets the rows that it makes, but none that were there.
+static void test_export_of_rows_not_yet_made(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(3);
   g_auto(GStrv) stacks = fixture_make_stacks(random, 2000);
   for (SondeView view = SONDE_VIEW_TOP_DOWN; view <= SONDE_VIEW_CALLEES; view++) {
-    g_autoptr(SondeTree) usual = make_tree((const char *const *)stacks, view);
-    g_autoptr(SondeTree) forgetful = sonde_tree_new(sonde_tree_get_sheet(usual), view);
-    sonde_tree_make_forgetful(forgetful);
-    g_autofree char *expected = fixture_print(usual), *first = fixture_print(forgetful),
-                    *second = fixture_print(forgetful);
-    g_assert_cmpstr(first, ==, expected);
-    g_assert_cmpstr(second, ==, expected);
+    SondeTree *tree = make_tree((const char *const *)stacks, view);
+    g_free(fixture_print(tree));
+    g_autoptr(SondeOutline) made = sonde_outline_new(tree);
+    g_autoptr(SondeOutline) fresh =
+        sonde_outline_new(sonde_tree_new(sonde_tree_get_sheet(tree), view));
+    for (guint flattening = 0; flattening < 3; flattening++) {
+      sonde_outline_set_flattening(made, flattening);
+      sonde_outline_set_flattening(fresh, flattening);
+      g_autofree char *expected = export_whole(made), *found = export_whole(fresh);
+      g_assert_cmpstr(found, ==, expected);
+    }
   }
 }
 
@@ -152,19 +169,11 @@ static void test_hot_path(void) {
 static void test_csv_keeps_text(void) {
   g_autoptr(SondeOutline) outline =
       sonde_outline_new(make_tree((const char *[]){"0 3 =f(a,\"b\")", NULL}, SONDE_VIEW_TOP_DOWN));
-  g_autoptr(GArray) columns =
-      sonde_metrics_list_columns(sonde_tree_get_sheet(sonde_outline_get_tree(outline))->metrics, 0);
-  sonde_outline_show_levels(outline, G_MAXUINT);
-  char *text;
-  size_t size;
-  FILE *stream = open_memstream(&text, &size);
-  sonde_export_outline(outline, columns, SONDE_RECORDS_CSV, NULL, stream);
-  fclose(stream);
+  g_autofree char *text = export_whole(outline);
   g_assert_cmpstr(text, ==,
                   "id,parent,depth,kind,name,file,line,module,CPU time (I),CPU time (E)\r\n"
                   "1,,0,entry,main thread,,,,3,0\r\n"
                   "2,1,1,function,\"'=f(a,\"\"b\"\")\",/src/app.c,1,/bin/app,3,3\r\n");
-  free(text);
 }
 
 // By a plain scan of the stacks.
@@ -248,7 +257,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/trees/neighbours", test_neighbours);
   g_test_add_func("/trees/flame", test_flame);
   g_test_add_func("/trees/line-costs", test_line_costs);
-  g_test_add_func("/trees/forgetful-walk", test_forgetful_walk);
+  g_test_add_func("/trees/export-of-rows-not-yet-made", test_export_of_rows_not_yet_made);
   g_test_add_func("/trees/sorting", test_sorting);
   g_test_add_func("/trees/hot-path", test_hot_path);
   g_test_add_func("/trees/csv-keeps-text", test_csv_keeps_text);
