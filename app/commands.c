@@ -65,3 +65,10 @@ AdwToast *sonde_say(gpointer widget, const char *text) {
   adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), toast);
   return toast;
 }
+
+gboolean sonde_pass_focus(GtkWidget *widget, GtkWidget *descendant) {
+  for (GtkWidget *at = descendant; at != widget; at = gtk_widget_get_parent(at))
+    if (!gtk_widget_get_visible(at) || !gtk_widget_get_child_visible(at))
+      return FALSE;
+  return gtk_widget_grab_focus(descendant);
+}

@@ -34,3 +34,6 @@ void sonde_menu_add(GMenu *menu, const char *label, const char *action, GVariant
 
 // In the window of `widget`, which owns the toast. NULL if it has no window any more.
 AdwToast *sonde_say(gpointer widget, const char *text);
+
+// Focuses a descendant unless it is hidden. GTK would allow that, and then drop every key.
+gboolean sonde_pass_focus(GtkWidget *widget, GtkWidget *descendant);

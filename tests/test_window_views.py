@@ -55,8 +55,8 @@ def test_type_a_formula_sort_by_it_and_export(phases: Window, trial: Trial) -> N
     phases.press("Return")
     phases.focus("^run$")
     phases.expect_copy(r"solve\t8\.50\sk\t8\.50\sk\t17\.0\ss", "Home")
-    phases.press("ctrl+Left")
-    phases.expect_copy(r"main\t23\.5\sk\t\t32\.0\ss", "Home")
+    phases.press(*["ctrl+Left"] * 3)
+    phases.expect_copy(r"main\t23\.5\sk\t0\t32\.0\ss", "Home")
     phases.expect_copy(r"kernel\t", "End")
     phases.press("ctrl+Up")
     phases.expect_copy(r"kernel\t", "Home")
@@ -90,6 +90,8 @@ def test_find_zoom_flatten_and_follow_a_call(phases: Window) -> None:
     phases.expect_copy(r"main\t32\.0\ss\t7\.00", "Home", "Down")
     phases.press("ctrl+4")
     phases.expect_copy(r"main: 32\.0")
+    # This database has no instructions, and the empty pane must not swallow the keys.
+    phases.expect_copy(r"main\t", "ctrl+i", "ctrl+1")
     phases.quit()
 
 

@@ -1,5 +1,6 @@
 #include "code-view.h"
 
+#include "../commands.h"
 #include "../run.h"
 
 struct _SondeCodeView {
@@ -145,7 +146,7 @@ static void follow_style(SondeCodeView *self) {
 static gboolean grab_focus(GtkWidget *widget) {
   SondeCodeView *self = SONDE_CODE_VIEW(widget);
   gboolean has_text = gtk_stack_get_visible_child(self->pages) == self->scroller;
-  return gtk_widget_grab_focus(has_text ? GTK_WIDGET(self->view) : self->locate_button);
+  return sonde_pass_focus(widget, has_text ? GTK_WIDGET(self->view) : self->locate_button);
 }
 
 static void sonde_code_view_class_init(SondeCodeViewClass *class) {

@@ -172,7 +172,7 @@ void sonde_flame_view_export(SondeFlameView *self, const char *format) {
 }
 
 static gboolean grab_focus(GtkWidget *widget) {
-  return gtk_widget_grab_focus(SONDE_FLAME_VIEW(widget)->area);
+  return sonde_pass_focus(widget, SONDE_FLAME_VIEW(widget)->area);
 }
 
 static void finalize(GObject *object) {

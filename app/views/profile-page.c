@@ -334,7 +334,7 @@ GtkWidget *sonde_profile_page_new(SondeRun *run) {
 }
 
 static gboolean grab_focus(GtkWidget *widget) {
-  return gtk_widget_grab_focus(get_view(SONDE_PROFILE_PAGE(widget)));
+  return sonde_pass_focus(widget, get_view(SONDE_PROFILE_PAGE(widget)));
 }
 
 static void finalize(GObject *object) {

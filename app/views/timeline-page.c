@@ -89,7 +89,7 @@ GtkWidget *sonde_timeline_page_new(SondeRun *run) {
 }
 
 static gboolean grab_focus(GtkWidget *widget) {
-  return gtk_widget_grab_focus(GTK_WIDGET(SONDE_TIMELINE_PAGE(widget)->rows));
+  return sonde_pass_focus(widget, GTK_WIDGET(SONDE_TIMELINE_PAGE(widget)->rows));
 }
 
 static void finalize(GObject *object) {

@@ -75,7 +75,9 @@ static void scroll_to_selected(SondeTreeTable *self) {
 // The list can only scroll once it has been laid out, and focus a row that it shows.
 static gboolean approach_selected(GtkWidget *widget, GdkFrameClock *, gpointer) {
   SondeTreeTable *self = SONDE_TREE_TABLE(widget);
-  if (--self->pending_frames == 1) {
+    if (!gtk_widget_get_mapped(widget)) {
+    self->pending_frames = 0;
+  } else if (--self->pending_frames == 1) {
     scroll_to_selected(self);
   } else if (!self->pending_frames) {
     GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));

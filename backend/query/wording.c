@@ -11,6 +11,9 @@ char *sonde_format_value(double value, const char *unit) {
   if (g_str_equal(unit, "µs"))
     return sonde_format_value(value / 1e6, "s");
   gboolean is_time = g_str_equal(unit, "s");
+  // Sums over thousands of threads.
+  if (is_time && fabs(value) >= 9999.5)
+    return sonde_format_value(value / 3600, "h");
   int prefix = PLAIN, last = is_time ? PLAIN : (int)G_N_ELEMENTS(prefixes) - 1;
   for (; is_time && prefix > 0 && fabs(value) < 0.9995; prefix--)
     value *= 1000;
