@@ -2,15 +2,21 @@
 
 #include <string.h>
 
+// The hash spares a search the keys that it passes, each of which would miss the cache.
+typedef struct {
+  guint32 hash;
+  guint32 number; // An id plus one, or 0 when free.
+} Slot;
+
 struct SondeInterner {
   gsize key_bytes;
-  guint8 *keys;   // Room for half as many keys as there are slots.
-  guint32 *slots; // Open addressing: an id plus one, or 0 when free.
+  guint8 *keys; // Room for half as many keys as there are slots.
+  Slot *slots;  // Open addressing.
   gsize n_slots;
   guint32 count;
 };
 
-static guint32 *find_slot(const SondeInterner *self, const guint8 *key) {
+static guint32 hash_key(const SondeInterner *self, const guint8 *key) {
   guint64 hash = 0;
   for (gsize at = 0; at < self->key_bytes; at += sizeof(guint64)) {
     guint64 word;
@@ -18,20 +24,29 @@ static guint32 *find_slot(const SondeInterner *self, const guint8 *key) {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 32;
   }
-  for (;; hash++) {
-    guint32 *slot = &self->slots[hash & (self->n_slots - 1)];
-    if (!*slot || !memcmp(self->keys + (*slot - 1) * self->key_bytes, key, self->key_bytes))
+  return (guint32)hash;
+}
+
+// Without a key, finds a free one.
+static Slot *find_slot(const SondeInterner *self, const guint8 *key, guint32 hash) {
+  for (gsize at = hash;; at++) {
+    Slot *slot = &self->slots[at & (self->n_slots - 1)];
+    if (!slot->number ||
+        (key && slot->hash == hash &&
+         !memcmp(self->keys + (slot->number - 1) * self->key_bytes, key, self->key_bytes)))
       return slot;
   }
 }
 
 static void resize(SondeInterner *self, gsize n_slots) {
-  g_free(self->slots);
-  self->slots = g_new0(guint32, n_slots);
+  g_autofree Slot *old = self->slots;
+  gsize n_old = self->n_slots;
+  self->slots = g_new0(Slot, n_slots);
   self->n_slots = n_slots;
   self->keys = g_realloc_n(self->keys, n_slots / 2, self->key_bytes);
-  for (guint32 id = 0; id < self->count; id++)
-    *find_slot(self, self->keys + id * self->key_bytes) = id + 1;
+  for (gsize i = 0; i < n_old; i++)
+    if (old[i].number)
+      *find_slot(self, NULL, old[i].hash) = old[i];
 }
 
 SondeInterner *sonde_interner_new(gsize key_bytes) {
@@ -51,18 +66,19 @@ void sonde_interner_free(SondeInterner *self) {
 guint32 sonde_interner_add(SondeInterner *self, const void *key) {
   if (self->count == self->n_slots / 2)
     resize(self, self->n_slots * 2);
-  guint32 *slot = find_slot(self, key);
-  if (!*slot) {
+  guint32 hash = hash_key(self, key);
+  Slot *slot = find_slot(self, key, hash);
+  if (!slot->number) {
     memcpy(self->keys + self->count * self->key_bytes, key, self->key_bytes);
-    *slot = ++self->count;
+    *slot = (Slot){hash, ++self->count};
   }
-  return *slot - 1;
+  return slot->number - 1;
 }
 
 gboolean sonde_interner_find(const SondeInterner *self, const void *key, guint32 *id) {
-  guint32 slot = *find_slot(self, key);
-  *id = slot - 1;
-  return slot != 0;
+  guint32 number = find_slot(self, key, hash_key(self, key))->number;
+  *id = number - 1;
+  return number != 0;
 }
 
 guint32 sonde_interner_get_count(const SondeInterner *self) {

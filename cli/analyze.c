@@ -1,6 +1,8 @@
 #include "command.h"
 
+#include "attribute/teamwork.h"
 #include "query/description.h"
+#include "record/launch.h"
 
 static gboolean check_options(char **folders, char **moves) {
   for (; folders && *folders; folders++) {
@@ -19,6 +21,23 @@ static gboolean check_options(char **folders, char **moves) {
   return TRUE;
 }
 
+// Returns whether this process is to lead the analysis, or do it alone.
+static gboolean form_team(char **arguments, SondeTeam **team) {
+  gint64 size = sonde_launch_count_peers();
+  if (size == 1)
+    return TRUE;
+  g_autofree char *purpose = g_strjoinv("\n", arguments);
+  g_autoptr(GError) error = NULL;
+  if (!(*team = sonde_team_join(size, purpose, &error))) {
+    if (sonde_launch_is_first())
+      sonde_say(_("%s, so rank 0 works alone"), error->message);
+    return sonde_launch_is_first();
+  }
+  if (sonde_team_get_member(*team))
+    sonde_assist_analysis(*team);
+  return !sonde_team_get_member(*team);
+}
+
 int sonde_command_analyze(int argc, char **argv) {
   g_autofree char *output = NULL;
   g_auto(GStrv) source_folders = NULL, moves = NULL;
@@ -34,10 +53,11 @@ int sonde_command_analyze(int argc, char **argv) {
       N_("DIR…"),
       N_("Makes a run’s database from its measurements. Recording and opening do this by\n"
          "themselves, so you need it only to find sources or debug information that were missing,\n"
-         "or to join runs that measured different events."),
+         "to join runs that measured different events, or to spread a large analysis over MPI."),
       N_("Examples:\n"
          "  sonde analyze app.sonde -I ~/src/app/+\n"
-         "  sonde analyze cycles.sonde misses.sonde -o both.sonde"),
+         "  sonde analyze cycles.sonde misses.sonde -o both.sonde\n"
+         "  mpirun -np 32 sonde analyze big.sonde"),
       options, FALSE};
   if (!sonde_parse_options(&syntax, &argc, &argv) ||
       !sonde_check_word_count(argc, argv, 1, G_MAXINT, _("Name the run to analyse")) ||
@@ -47,7 +67,11 @@ int sonde_command_analyze(int argc, char **argv) {
     sonde_say(_("Joining runs makes a new one. Name its folder with -o"));
     return SONDE_EXIT_USAGE;
   }
-  SondeAnalysisOptions analysis = {(const char *const *)source_folders, (const char *const *)moves};
+  g_autoptr(SondeTeam) team = NULL;
+  if (!form_team(argv, &team))
+    return 0;
+  SondeAnalysisOptions analysis = {(const char *const *)source_folders, (const char *const *)moves,
+                                   team};
   const SondeJob *job = sonde_progress_begin();
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeDatabase) database =

@@ -4,11 +4,14 @@
 #include "record/launch.h"
 #include "record/recorder.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 // hpcrun's one option with two letters, which GLib would take for two options.
 static void respell_options(int argc, char **argv) {
-  static const char *const with_value[] = {"-o", "-e", "--output", "--event", NULL};
+  static const char *const with_value[] = {
+      "-o", "-e", "-f", "--output", "--event", "--fraction", "--process-fraction", NULL};
   for (int i = 1; i < argc && *argv[i] == '-' && !g_str_equal(argv[i], "--"); i++)
     if (g_str_equal(argv[i], "-ds"))
       argv[i] = "--paused";
@@ -46,8 +49,32 @@ static void conclude(const SondeRecordResult *result, gboolean should_analyze, c
     sonde_say(_("Recorded into “%s”"), result->folder);
 }
 
+// As hpcrun takes it, or as a percentage.
+static gboolean parse_fraction(const char *text, double *fraction) {
+  g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
+  char *end;
+  *fraction = g_ascii_strtod(plain, &end);
+  end += strspn(end, " ");
+  if (*end == '/')
+    *fraction /= g_ascii_strtod(end + 1, &end);
+  else if (*end == '%' && end++)
+    *fraction /= 100;
+  if (!end[strspn(end, " ")] && *fraction > 0 && *fraction <= 1)
+    return TRUE;
+  sonde_say(_("--fraction needs a share of the ranks such as 0.1, 1/10 or 10%%, and got “%s”"),
+            text);
+  return FALSE;
+}
+
+static int run_unmeasured(char **arguments) {
+  execvp(arguments[0], arguments);
+  int cause = errno;
+  sonde_say(_("Cannot run “%s”: %s"), arguments[0], g_strerror(cause));
+  return cause == ENOENT ? SONDE_PROGRAM_NOT_FOUND : SONDE_PROGRAM_NOT_RUNNABLE;
+}
+
 int sonde_command_record(int argc, char **argv) {
-  g_autofree char *folder = NULL;
+  g_autofree char *folder = NULL, *fraction = NULL;
   g_auto(GStrv) names = NULL;
   gboolean no_analyze = FALSE, paused = FALSE, list = FALSE, ignored = FALSE;
   const GOptionEntry options[] = {
@@ -55,6 +82,9 @@ int sonde_command_record(int argc, char **argv) {
        N_("The new folder for the run (default: PROGRAM-NUMBER.sonde)"), N_("DIR")},
       {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
        N_("Add an event, or change its rate; may be repeated"), N_("EVENT[@PERIOD|@fHZ]")},
+      {"fraction", 'f', 0, G_OPTION_ARG_STRING, &fraction,
+       N_("Measure only this share of a job’s ranks, such as 0.1 or 1/10"), N_("SHARE")},
+      {"process-fraction", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &fraction, NULL, NULL},
       {"no-analyze", 0, 0, G_OPTION_ARG_NONE, &no_analyze,
        N_("Leave the analysis until the run is first opened"), NULL},
       {"paused", 0, 0, G_OPTION_ARG_NONE, &paused,
@@ -85,6 +115,10 @@ int sonde_command_record(int argc, char **argv) {
 
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeEvents) events = sonde_events_new();
+  if (fraction && !parse_fraction(fraction, &events->rank_fraction))
+    return SONDE_EXIT_USAGE;
+  if (!sonde_launch_is_chosen(events->rank_fraction))
+    return run_unmeasured(argv + 1);
   events->settings.starts_paused = paused;
   for (char **name = names; name && *name; name++)
     if (!sonde_events_add(events, *name, &error))

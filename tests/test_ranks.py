@@ -1,7 +1,9 @@
 """Jobs under each launcher, and joining runs."""
+from pathlib import Path
+
 import pytest
 
-from driver import CC, Trial, cost, need
+from driver import CC, Trial, contents, cost, need
 
 
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
@@ -74,3 +76,62 @@ def test_joined_runs_keep_their_metrics_apart(trial: Trial) -> None:
     for metric in "CPU time", "CPU time, run 2":
         assert cost(rows, "burn", f"{metric} (I)") == pytest.approx(0.1, abs=0.03)
     assert trial.info()["profiles"] == 1
+
+
+def simulate(trial: Trial, build: Path, ranks: int) -> None:
+    trial.shell(f"{CC} @/page-faults.c -o app")
+    trial.sonde("record", "-o", "real", "./app")
+    (real,) = trial.folder.glob("real/measurements/*.samples")
+    trial.must(build / "bench" / "simulate", real, "run", str(ranks), "40")
+
+
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+@pytest.mark.parametrize("ranks, team", [(1000, 3), (2, 4)])
+def test_a_team_writes_the_same_bytes(trial: Trial, build: Path, mpi: str, ranks: int,
+                                      team: int) -> None:
+    need(f"mpirun.{mpi}")
+    simulate(trial, build, ranks)
+    damaged = sorted(trial.run_folder.glob("measurements/*.samples"))[-1]
+    damaged.write_bytes(damaged.read_bytes() + b"not a block")
+    trial.sonde("analyze", "run")
+    alone = contents(trial.run_folder)
+    trial.shell("rm -r run/*.db run/sonde run/src")
+    done = trial.must(f"mpirun.{mpi}", "-np", str(team), trial.command, "analyze", "run")
+    assert done.stderr.count("Analysed") == 1 and "alone" not in done.stderr
+    assert contents(trial.run_folder) == alone
+    assert (trial.info()["ranks"], trial.info()["samples"]) == (ranks, 40 * ranks)
+
+
+def test_a_team_reports_a_failure_once(trial: Trial, build: Path) -> None:
+    need("mpirun.mpich")
+    simulate(trial, build, 8)
+    analyze = [str(trial.command), "analyze"]
+    with sorted(trial.run_folder.glob("measurements/*.samples"))[-1].open("r+b") as file:
+        file.seek(12)
+        file.write(b"\x09")
+    for words, cause in ((["-np", "2", *analyze, "run"], "Rank 1: "),
+                         (["-np", "2", *analyze, "gone"], "does not exist"),
+                         ([*analyze, "run", ":", *analyze, "real"], "the same arguments")):
+        done = trial.run("mpirun.mpich", *words)
+        assert done.returncode == 1 and done.stderr.count("sonde: ") == 1 and cause in done.stderr
+    assert not (trial.run_folder / "meta.db").exists()
+
+
+def test_one_ranks_script_analyses_alone(trial: Trial) -> None:
+    need("mpirun.mpich")
+    trial.record("true", options=["--no-analyze"])
+    trial.must("mpirun.mpich", "-np", "2", "sh", "-c",
+               f"[ $PMI_RANK = 0 ] || '{trial.command}' analyze run; true")
+    assert (trial.run_folder / "meta.db").exists()
+
+
+@pytest.mark.parametrize("fraction", ["0.25", "1/4", " 25 %", "0,25"])
+def test_fraction_of_the_ranks(trial: Trial, fraction: str) -> None:
+    for rank in range(16):
+        done = trial.run(trial.command, "record", "-o", "run", "-f", fraction, "sh", "-c", "exit 3",
+                         **slurm(rank) | {"SLURM_NTASKS": "16"})
+        assert done.returncode == 3
+    assert (trial.run_folder / "meta.db").exists()
+    assert [row["rank"] for row in trial.rows("by-rank")] == ["0", "2", "5", "10", "13"]
+    assert "Only 5 of the job’s 16 ranks" in trial.info()["notes"][0]
+    assert "1/10" in trial.refusal("record", "-f", "10", "true", status=2)

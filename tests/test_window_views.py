@@ -86,8 +86,10 @@ def test_find_zoom_flatten_and_follow_a_call(phases: Window) -> None:
     phases.expect_copy(r"loop at phases\.c:21\t17\.0", "Home")
     phases.press("alt+Left", "alt+Up")
     phases.expect_copy("<program root>\t", "Home")
+    phases.press("ctrl+shift+k")
+    phases.expect_copy(r"main\t32\.0\ss\t4\.00\ss\t4\.00\ss\t", "Home", "Down")
     phases.press("ctrl+shift+l")
-    phases.expect_copy(r"main\t32\.0\ss\t7\.00", "Home", "Down")
+    phases.expect_copy(r"main\t32\.0\ss\t.*\t7\.00\ss", "Home", "Down")
     phases.press("ctrl+4")
     phases.expect_copy(r"main: 32\.0")
     # This database has no instructions, and the empty pane must not swallow the keys.

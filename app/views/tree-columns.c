@@ -30,6 +30,7 @@ static void fill_cell(SondeTreeTable *self, GtkListItem *item, GtkColumnViewColu
   else if (row && !self->is_arranging)
     sonde_cost_cell_show(SONDE_COST_CELL(cell), sonde_tree_get_sheet(self->tree), get_id(column),
                          sonde_tree_get_value(self->tree, row, get_id(column)));
+  sonde_tree_table_order_statistics(self);
 }
 
 void sonde_tree_table_fill_cells(SondeTreeTable *self) {

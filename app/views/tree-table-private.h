@@ -18,11 +18,17 @@ struct _SondeTreeTable {
   gboolean is_reshaping, is_arranging, must_scroll, wants_focus;
   guint pending_frames; // Until the selected row is scrolled to and focused.
   GtkColumnViewColumn *scope_column, *compared;
+  SondeWork ordering; // Of statistics.
+  gboolean has_ordered;
+  guint order_callback;
 };
 
 void sonde_tree_table_set_up_columns(SondeTreeTable *self, int scope_width);
 void sonde_tree_table_set_columns(SondeTreeTable *self, const GArray *columns);
 void sonde_tree_table_fill_cells(SondeTreeTable *self);
+
+// Has the statistics that cells or the sort have asked for worked out.
+void sonde_tree_table_order_statistics(SondeTreeTable *self);
 
 // The cell of the selected row's name, if the list has made one.
 GtkWidget *sonde_tree_table_find_scope_cell(SondeTreeTable *self);

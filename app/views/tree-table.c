@@ -75,7 +75,7 @@ static void scroll_to_selected(SondeTreeTable *self) {
 // The list can only scroll once it has been laid out, and focus a row that it shows.
 static gboolean approach_selected(GtkWidget *widget, GdkFrameClock *, gpointer) {
   SondeTreeTable *self = SONDE_TREE_TABLE(widget);
-    if (!gtk_widget_get_mapped(widget)) {
+  if (!gtk_widget_get_mapped(widget)) {
     self->pending_frames = 0;
   } else if (--self->pending_frames == 1) {
     scroll_to_selected(self);
@@ -105,10 +105,45 @@ static void list_anew(SondeTreeTable *self) {
   show_selected(self);
 }
 
+static void fill_order(gpointer order, const SondeJob *job) {
+  sonde_statistics_order_fill(order, job);
+}
+
+static void on_order_filled(gpointer owner, gpointer order) {
+  SondeTreeTable *self = owner;
+  self->has_ordered = FALSE;
+  if (sonde_tree_accept_order(self->tree, order))
+    list_anew(self);
+  sonde_tree_table_fill_cells(self);
+}
+
+static gboolean place_order(GtkWidget *widget, GdkFrameClock *, gpointer) {
+  static const SondeWorkType type = {fill_order, on_order_filled,
+                                     (GDestroyNotify)sonde_statistics_order_free};
+  SondeTreeTable *self = SONDE_TREE_TABLE(widget);
+  self->order_callback = 0;
+  SondeStatisticsOrder *order =
+      self->tree && !self->has_ordered ? sonde_tree_take_order(self->tree) : NULL;
+  if (order) {
+    self->has_ordered = TRUE;
+    sonde_work_start(&self->ordering, self, &type, order);
+  }
+  return G_SOURCE_REMOVE;
+}
+
+void sonde_tree_table_order_statistics(SondeTreeTable *self) {
+  if (!self->order_callback)
+    self->order_callback = gtk_widget_add_tick_callback(GTK_WIDGET(self), place_order, NULL, NULL);
+}
+
 void sonde_tree_table_show(SondeTreeTable *self, SondeOutline *outline, const GArray *columns,
                            guint32 row) {
   self->outline = outline;
   self->tree = outline ? sonde_outline_get_tree(outline) : NULL;
+  sonde_work_cancel(&self->ordering);
+  self->has_ordered = FALSE;
+  if (self->tree)
+    sonde_tree_defer_statistics(self->tree);
   self->selected = outline ? sonde_outline_find_shown(outline, row) : 0;
   sonde_tree_model_set_outline(self->model, outline);
   if (outline)
@@ -265,6 +300,7 @@ static gboolean grab_focus(GtkWidget *widget) {
 
 // The view reports changes of its sort and selection as it takes itself apart.
 static void dispose(GObject *object) {
+  sonde_work_cancel(&SONDE_TREE_TABLE(object)->ordering);
   SondeTreeTable *self = SONDE_TREE_TABLE(object);
   self->is_arranging = self->is_reshaping = TRUE;
   self->outline = NULL;

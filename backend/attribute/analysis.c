@@ -7,6 +7,7 @@
 #include "landing.h"
 #include "machine-code.h"
 #include "sources.h"
+#include "teamwork.h"
 #include "user-folder.h"
 
 #include <glib/gi18n.h>
@@ -82,7 +83,8 @@ static gboolean check_improves_on(const Analysis *self, const SondeFacts *new_fa
 
 static gboolean build(const Analysis *self, const char *draft, const SondeDatabase *old,
                       GError **error) {
-  g_autoptr(SondeSurvey) survey = sonde_survey_new(self->files, self->job, error);
+  g_autoptr(SondeSurvey) survey =
+      sonde_survey_together(self->options->team, self->files, self->job, error);
   if (!survey)
     return FALSE;
   if (!survey->processes->len)
@@ -92,7 +94,9 @@ static gboolean build(const Analysis *self, const char *draft, const SondeDataba
     return FALSE;
   g_autoptr(SondeContextMap) map = sonde_context_map_new(builder);
   SondeSampleCounts counts = {0};
-  if (!sonde_attribute(survey, builder, map, &counts, self->job, error))
+  g_autoptr(GVariant) plan = sonde_plan_new(survey, builder, map, &counts, error);
+  if (!plan ||
+      !sonde_attribute_together(self->options->team, plan, builder, draft, self->job, error))
     return FALSE;
 
   const SondeRunProcess *first = survey->processes->pdata[0];

@@ -4,11 +4,14 @@
 
 #include "database/database.h"
 #include "job.h"
+#include "team.h"
 
 // Both lists end with NULL, and may be NULL.
 typedef struct {
   const char *const *source_folders; // One that ends in "/+" is searched with all below it.
   const char *const *moves;          // OLD=NEW, for the start of a source file's path.
+  SondeTeam *team;                   // Whose other members are in sonde_assist_analysis.
+
 } SondeAnalysisOptions;
 
 // The folder of the run that `path` is, or is a part of. Otherwise `path` itself.

@@ -1,6 +1,8 @@
 #include "attribution.h"
 
+#include "packing.h"
 #include "record/measurement-reader.h"
+#include "team.h"
 
 #include <glib/gi18n.h>
 
@@ -16,45 +18,50 @@ typedef struct {
 } Metric;
 
 typedef struct {
-  const SondeSurvey *survey;
   SondeBuilder *builder;
-  SondeContextMap *map;
-  SondeSampleCounts *counts;
-  GHashTable *run_by_metric; // Which of several joined runs first measured a metric, plus one.
-  gboolean has_too_many_metrics;
+  GArray *files;
+  gboolean has_one_run;
+  GVariant *planned_metrics;
+  GHashTable *module_ids;
+  SondeInterner *planned_paths;
+  const guint64 *leaves;
 
   // Of one rank. The same thread of joined runs is one profile.
   GArray *threads;
   guint first_thread, n_threads; // The current process's.
 
-  const SondeRunProcess *process;
-  GArray *metrics, *paths;
+  const SondeAttributionTask *task;
+  const SondeMeasurementFile *file;
+  GArray *metrics, *modules, *paths; // From the file's ids to the plan's.
+  gboolean has_changed;              // The file has something that the survey did not see.
 } Attribution;
 
-// The same metric of a later run gets a column of its own: adding the two would be neither's.
 static void take_metric(gpointer data, const SondeMeasuredMetric *measured) {
   Attribution *self = data;
-  guint run = self->process->file->run + 1;
-  if (!g_hash_table_contains(self->run_by_metric, measured->name))
-    g_hash_table_insert(self->run_by_metric, g_strdup(measured->name), GUINT_TO_POINTER(run));
-  g_autofree char *name =
-      GPOINTER_TO_UINT(g_hash_table_lookup(self->run_by_metric, measured->name)) == run
-          ? g_strdup(measured->name)
-          : g_strdup_printf("%s, run %u", measured->name, run);
-  Metric metric = {.role = measured->role};
-  if (sonde_builder_get_facts(self->builder)->metrics->len < SONDE_MAX_METRICS)
-    metric.id = sonde_builder_add_metric(self->builder, name, measured->unit, measured->resolution);
-  else
-    self->has_too_many_metrics = TRUE;
-  g_array_append_val(self->metrics, metric);
+  GVariantIter all;
+  g_variant_iter_init(&all, self->planned_metrics);
+  guint32 run, id = 0;
+  gboolean is_found = FALSE;
+  for (const char *name; !is_found && g_variant_iter_next(&all, "(u&su)", &run, &name, &id);)
+    is_found = run == self->file->run && g_str_equal(name, measured->name);
+  self->has_changed |= !is_found;
+  g_array_append_vals(self->metrics, &(Metric){id, measured->role}, 1);
+}
+
+static void take_module(gpointer data, const SondeMeasuredModule *measured) {
+  Attribution *self = data;
+  g_autofree char *key = sonde_measured_module_dup_key(measured);
+  guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(self->module_ids, key));
+  g_array_append_val(self->modules, id);
 }
 
 static void take_node(gpointer data, guint32 parent, guint32 module, guint64 module_offset) {
   Attribution *self = data;
-  SondePathEnd path =
-      sonde_context_map_extend(self->map, &g_array_index(self->paths, SondePathEnd, parent),
-                               self->process->modules->pdata[module], module_offset);
-  g_array_append_val(self->paths, path);
+  SondeRunPath path = {g_array_index(self->paths, guint32, parent),
+                       g_array_index(self->modules, guint32, module), module_offset};
+  guint32 id;
+  self->has_changed |= !sonde_interner_find(self->planned_paths, &path, &id);
+  g_array_append_val(self->paths, id);
 }
 
 static Thread *get_thread(const Attribution *self, guint32 index) {
@@ -76,9 +83,9 @@ static void take_thread(gpointer data, guint32, guint64 time_ns) {
   Thread *thread = &g_array_index(self->threads, Thread, number);
   if (!thread->profile)
     thread->profile = sonde_builder_begin_profile(
-        self->builder, &(SondeProfile){self->process->host, self->process->rank, number, -1});
+        self->builder, &(SondeProfile){self->task->host, self->task->rank, number, -1});
   add_element(thread, (SondeTraceElement){.time_ns = thread->time_ns},
-              time_ns + self->process->shift_ns);
+              time_ns + self->task->shift_ns);
 }
 
 // A thread that is still there when the run ends has no idle element last, and so says where it
@@ -100,7 +107,7 @@ static void take_thread_end(gpointer data, guint32 index, guint64) {
   Thread *thread = get_thread(self, index);
   if (thread->profile)
     close_trace(thread, FALSE);
-  if (self->survey->n_runs == 1)
+  if (self->has_one_run)
     end_profile(self, thread);
 }
 
@@ -110,57 +117,36 @@ static void take_sample(gpointer data, guint32 index, guint32 metric_index, guin
   enum { COUNTER_SPAN_NS = 4000000, LEAST_GAP_NS = 2000000 };
   Attribution *self = data;
   Thread *thread = get_thread(self, index);
-  if (!thread->profile)
+  if (!thread->profile || self->has_changed)
     return;
   const Metric *metric = &g_array_index(self->metrics, Metric, metric_index);
-  SondePathEnd *path = &g_array_index(self->paths, SondePathEnd, node);
-  guint64 end_ns = MAX(time_ns + self->process->shift_ns, thread->time_ns);
+  guint32 leaf = self->leaves[g_array_index(self->paths, guint32, node)];
+  guint64 end_ns = MAX(time_ns + self->task->shift_ns, thread->time_ns);
   guint64 span_ns = metric->role == SONDE_ROLE_COUNT ? COUNTER_SPAN_NS : weight * 1000;
   if (end_ns - thread->time_ns > span_ns + LEAST_GAP_NS) {
     close_trace(thread, FALSE);
     thread->time_ns = end_ns - span_ns;
   }
-  add_element(thread,
-              (SondeTraceElement){thread->time_ns, sonde_context_map_get_leaf(self->map, path),
-                                  metric->id, weight},
-              end_ns);
-
-  self->counts->n_samples++;
-  self->counts->n_partial += path->root_mark == SONDE_MARK_PARTIAL;
-  if (metric->role == SONDE_ROLE_RUNNING) {
-    self->counts->cpu_us += weight;
-    if (path->module)
-      path->module->cpu_us += weight;
-  }
+  add_element(thread, (SondeTraceElement){thread->time_ns, leaf, metric->id, weight}, end_ns);
 }
 
-static void attribute_process(Attribution *self, const SondeRunProcess *process) {
-  enum { LAST_MOMENTS_NS = 1000000000 };
-  static const SondeMeasurementVisitor visitor = {.metric = take_metric,
-                                                  .node = take_node,
-                                                  .thread = take_thread,
-                                                  .thread_end = take_thread_end,
-                                                  .sample = take_sample};
-  gboolean same_run = self->process && self->process->rank == process->rank &&
-                      self->process->file->run == process->file->run;
-  self->first_thread = same_run ? self->first_thread + self->n_threads : 0;
-  self->n_threads = 0;
-  self->process = process;
+static gboolean read_file(Attribution *self, GError **error) {
+  static const SondeMeasurementVisitor visitor = {
+      NULL, take_metric, take_module, take_node, take_thread, take_thread_end, take_sample};
   g_array_set_size(self->metrics, 0);
+  g_array_set_size(self->modules, 1);
   g_array_set_size(self->paths, 1);
+  g_autoptr(GError) failure = NULL;
+  sonde_measurement_read(self->file->path, self->file->bytes, &visitor, self, &failure);
   // The survey has reported any damage.
-  sonde_measurement_read(process->file->path, process->file->bytes, &visitor, self, NULL);
-
-  gboolean is_standing =
-      !sonde_run_process_get_number(process, "end_ns") ||
-      process->last_ns + process->shift_ns + LAST_MOMENTS_NS > self->survey->end_ns;
-  for (guint i = 0; i < self->n_threads; i++) {
-    Thread *thread = get_thread(self, i);
-    if (thread->profile)
-      close_trace(thread, is_standing);
-    if (self->survey->n_runs == 1)
-      end_profile(self, thread);
+  if (failure && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
   }
+  if (self->has_changed)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, _("“%s” has changed during the analysis"),
+                self->file->path);
+  return !self->has_changed;
 }
 
 static void end_rank(Attribution *self) {
@@ -169,33 +155,92 @@ static void end_rank(Attribution *self) {
   g_array_set_size(self->threads, 0);
 }
 
-gboolean sonde_attribute(const SondeSurvey *survey, SondeBuilder *builder, SondeContextMap *map,
-                         SondeSampleCounts *counts, const SondeJob *job, GError **error) {
-  g_autoptr(GHashTable) run_by_metric =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static gboolean attribute_process(Attribution *self, const SondeAttributionTask *task,
+                                  GError **error) {
+  const SondeMeasurementFile *file = &g_array_index(self->files, SondeMeasurementFile, task->file);
+  gboolean same_rank = self->task && self->task->rank == task->rank;
+  if (!same_rank)
+    end_rank(self);
+  self->first_thread =
+      same_rank && self->file->run == file->run ? self->first_thread + self->n_threads : 0;
+  self->n_threads = 0;
+  self->task = task;
+  self->file = file;
+  if (!read_file(self, error))
+    return FALSE;
+  for (guint i = 0; i < self->n_threads; i++) {
+    Thread *thread = get_thread(self, i);
+    if (thread->profile)
+      close_trace(thread, (gboolean)task->is_standing);
+    if (self->has_one_run)
+      end_profile(self, thread);
+  }
+  return TRUE;
+}
+
+// All processes of a rank go to one member.
+static gboolean attribute_share(Attribution *self, GVariant *plan, guint member, guint team_size,
+                                const SondeJob *job, GError **error) {
+  const SondeMeasurementFile *files = (const SondeMeasurementFile *)self->files->data;
+  gsize count;
+  const SondeAttributionTask *tasks =
+      sonde_unpack_array(plan, SONDE_PLAN_TASKS, sizeof *tasks, &count);
+  guint64 total = 0, before = 0;
+  for (gsize i = 0; i < count; i++)
+    total += files[tasks[i].file].bytes;
+  guint owner = 0;
+  for (gsize i = 0; i < count; before += files[tasks[i++].file].bytes) {
+    if (i && tasks[i].rank != tasks[i - 1].rank)
+      owner = sonde_team_choose_member(team_size, before, total);
+    if (owner == member && (!sonde_job_advance(job, _("Attributing samples"),
+                                               MIN(before * team_size, total), total, error) ||
+                            !attribute_process(self, &tasks[i], error)))
+      return FALSE;
+  }
+  end_rank(self);
+  return TRUE;
+}
+
+static GHashTable *new_module_ids(GVariant *plan) {
+  GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GVariantIter) keys = NULL;
+  g_variant_get_child(plan, SONDE_PLAN_MODULES, "aay", &keys);
+  for (char *key; g_variant_iter_next(keys, "^ay", &key);)
+    g_hash_table_insert(ids, key, GUINT_TO_POINTER(g_hash_table_size(ids) + 1));
+  return ids;
+}
+
+static SondeInterner *new_paths(GVariant *plan) {
+  SondeInterner *interner = sonde_interner_new(sizeof(SondeRunPath));
+  gsize count;
+  const SondeRunPath *paths = sonde_unpack_array(plan, SONDE_PLAN_PATHS, sizeof *paths, &count);
+  for (gsize i = 0; i < count; i++)
+    sonde_interner_add(interner, &paths[i]);
+  return interner;
+}
+
+gboolean sonde_attribute(GVariant *plan, guint member, guint team_size, SondeBuilder *builder,
+                         const SondeJob *job, GError **error) {
+  g_autoptr(GVariant) list = g_variant_get_child_value(plan, SONDE_PLAN_FILES);
+  g_autoptr(GVariant) planned_metrics = g_variant_get_child_value(plan, SONDE_PLAN_METRICS);
+  g_autoptr(GArray) files = sonde_unpack_measurement_list(list);
+  g_autoptr(GHashTable) module_ids = new_module_ids(plan);
+  g_autoptr(SondeInterner) planned_paths = new_paths(plan);
   g_autoptr(GArray) threads = g_array_new(FALSE, TRUE, sizeof(Thread));
   g_autoptr(GArray) metrics = g_array_new(FALSE, FALSE, sizeof(Metric));
-  g_autoptr(GArray) paths = g_array_new(FALSE, TRUE, sizeof(SondePathEnd));
-  Attribution self = {.survey = survey,
-                      .builder = builder,
-                      .map = map,
-                      .counts = counts,
-                      .run_by_metric = run_by_metric,
-                      .threads = threads,
-                      .metrics = metrics,
-                      .paths = paths};
-  for (guint i = 0; i < survey->processes->len; i++) {
-    const SondeRunProcess *process = survey->processes->pdata[i];
-    if (!sonde_job_advance(job, _("Attributing samples"), i, survey->processes->len, error))
-      return FALSE;
-    if (self.process && self.process->rank != process->rank)
-      end_rank(&self);
-    attribute_process(&self, process);
-  }
-  end_rank(&self);
-  if (self.has_too_many_metrics)
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                _("These runs have more than the %d metrics that a database can hold"),
-                SONDE_MAX_METRICS - 1);
-  return !self.has_too_many_metrics;
+  g_autoptr(GArray) modules = g_array_new(FALSE, TRUE, sizeof(guint32));
+  g_autoptr(GArray) paths = g_array_new(FALSE, TRUE, sizeof(guint32));
+  Attribution self = {
+      .builder = builder,
+      .files = files,
+      .has_one_run = !g_array_index(files, SondeMeasurementFile, files->len - 1).run,
+      .planned_metrics = planned_metrics,
+      .module_ids = module_ids,
+      .planned_paths = planned_paths,
+      .leaves = sonde_unpack_array(plan, SONDE_PLAN_LEAVES, sizeof(guint64), &(gsize){0}),
+      .threads = threads,
+      .metrics = metrics,
+      .modules = modules,
+      .paths = paths};
+  return attribute_share(&self, plan, member, team_size, job, error);
 }

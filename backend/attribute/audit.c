@@ -52,11 +52,9 @@ G_GNUC_PRINTF(2, 3) static void add_note(SondeFacts *facts, const char *format, 
 
 static void audit_modules(SondeFacts *facts, const SondeSurvey *survey) {
   GHashTable *compilers = new_set(), *bare = new_set(), *unavailable = new_set();
-  GHashTableIter modules;
-  g_hash_table_iter_init(&modules, survey->modules);
-  for (gpointer value; g_hash_table_iter_next(&modules, NULL, &value);) {
-    const SondeRunModule *module = value;
-    if (module->kind != SONDE_MODULE_FILE)
+  for (guint id = 1; id < survey->modules->len; id++) {
+    const SondeRunModule *module = survey->modules->pdata[id];
+    if (module->measured.kind != SONDE_MODULE_FILE)
       continue;
     g_autofree GStrv names = sonde_structure_dup_compilers(module->structure);
     for (char **name = names; *name; name++)

@@ -137,10 +137,10 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd 
                                       SondeRunModule *module, guint64 module_offset) {
   if (!module)
     return add_mark(self, path, module_offset);
-  SondePathEnd end = {path->context, 0, module, module_offset, path->root_mark, 0, FALSE};
+  SondePathEnd end = {path->context, path->root_mark};
   if (!module->structure) {
     end.n_start_frames = path->n_start_frames;
-    if (module->kind == SONDE_MODULE_REGION)
+    if (module->measured.kind == SONDE_MODULE_REGION)
       end.context = add_named_call(self, path->context, module->name);
     return end;
   }
@@ -159,14 +159,13 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd 
   return end;
 }
 
-guint32 sonde_context_map_get_leaf(SondeContextMap *self, SondePathEnd *path) {
+guint32 sonde_context_map_add_leaf(SondeContextMap *self, const SondePathEnd *path,
+                                   const SondeRunModule *module, guint64 module_offset) {
   if (!path->is_shown)
     return path->context;
-  if (!path->leaf)
-    path->leaf = sonde_builder_add_context(self->builder,
-                                           &(SondeContext){.parent = path->context,
-                                                           .kind = SONDE_CONTEXT_INSTRUCTION,
-                                                           .module = get_module(self, path->module),
-                                                           .module_offset = path->module_offset});
-  return path->leaf;
+  return sonde_builder_add_context(self->builder,
+                                   &(SondeContext){.parent = path->context,
+                                                   .kind = SONDE_CONTEXT_INSTRUCTION,
+                                                   .module = get_module(self, module),
+                                                   .module_offset = module_offset});
 }

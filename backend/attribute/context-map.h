@@ -7,9 +7,6 @@
 // A call path as far as one of its frames. All zero is the empty path.
 typedef struct {
   guint32 context; // Where a callee goes.
-  guint32 leaf;    // Where a sample goes. 0 until one is asked for.
-  SondeRunModule *module;
-  guint64 module_offset;
   guint8 root_mark;
   guint8 n_start_frames; // How many more frames may be the C library's, starting the thread.
   guint8 is_shown;
@@ -24,7 +21,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeContextMap, sonde_context_map_free)
 // `module` is NULL where the offset is a mark.
 SondePathEnd sonde_context_map_extend(SondeContextMap *map, const SondePathEnd *path,
                                       SondeRunModule *module, guint64 module_offset);
-guint32 sonde_context_map_get_leaf(SondeContextMap *map, SondePathEnd *path);
+
+// Where a sample goes whose path has just been extended by this frame.
+guint32 sonde_context_map_add_leaf(SondeContextMap *map, const SondePathEnd *path,
+                                   const SondeRunModule *module, guint64 module_offset);
 
 // The paths of the source files that the contexts name, by id. Element 0 is NULL.
 const GPtrArray *sonde_context_map_get_files(const SondeContextMap *map);

@@ -25,9 +25,8 @@ static void add_listing(SondeCodeWriter *writer, const char *module, const Sonde
 
 gboolean sonde_save_machine_code(const SondeSurvey *survey, const char *folder, GError **error) {
   g_autoptr(SondeCodeWriter) writer = sonde_code_writer_new();
-  GHashTableIter modules;
-  g_hash_table_iter_init(&modules, survey->modules);
-  for (const SondeRunModule *module; g_hash_table_iter_next(&modules, NULL, (gpointer *)&module);) {
+  for (guint id = 1; id < survey->modules->len; id++) {
+    const SondeRunModule *module = survey->modules->pdata[id];
     g_autoptr(GPtrArray) listings =
         module->structure ? sonde_structure_dup_listings(module->structure) : NULL;
     for (guint i = 0; listings && i < listings->len; i++)

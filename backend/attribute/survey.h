@@ -1,32 +1,41 @@
-// The first pass over a run's measurements: its processes, its binaries and their addresses.
+// The first pass over a run's measurements: its processes, metrics, binaries and call paths.
+// Things are numbered as they first appear in the list of files. So surveys of adjoining parts of
+// the list, merged in order, equal a survey of all of it.
 #pragma once
 
+#include "interner.h"
+#include "measurement-list.h"
 #include "record/measurement.h"
 #include "struct/structure.h"
 
 typedef struct {
-  char *path;
-  guint64 bytes; // When it was listed. A run that goes on is read no further.
-  guint run;     // Which of several joined runs it belongs to, from 0.
-} SondeMeasurementFile;
-
-// The SondeMeasurementFile of a run's folder. Empty if it has none.
-GArray *sonde_list_measurements(const char *folder, guint64 *total_bytes);
-
-// Where a folder keeps the measurements of one of its runs.
-char *sonde_dup_measurements_path(const char *folder, guint run);
+  SondeMeasuredModule measured;
+  const char *key;           // Tells it from any other.
+  const char *name;          // The path to show, or a region's name.
+  const char *binary;        // The path to read.
+  SondeStructure *structure; // NULL for a region and for the preload.
+  guint64 cpu_us;            // Spent in its own code. Planning fills this in.
+} SondeRunModule;
 
 typedef struct {
-  SondeModuleKind kind;
-  char *name;                // The path to show, or a region's name.
-  SondeStructure *structure; // NULL for a region and for the preload.
-  guint64 cpu_us;            // Spent in its own code. Attribution fills this in.
-} SondeRunModule;
+  SondeMeasuredMetric measured;
+  guint run;
+} SondeRunMetric;
+
+// A call path is its last frame and the path before that. Path 0 is empty.
+typedef struct {
+  guint32 parent, module;
+  guint64 module_offset;
+} SondeRunPath;
+
+// Of the samples that end on a path.
+typedef struct {
+  guint64 n_samples, cpu_us;
+} SondePathLoad;
 
 typedef struct {
   const SondeMeasurementFile *file;
   GHashTable *facts;
-  GPtrArray *modules;        // By the file's id: a SondeRunModule.
   guint64 first_ns, last_ns; // On the host's monotonic clock.
   gint64 shift_ns;           // From that clock to the run's.
   gint64 rank;
@@ -34,19 +43,31 @@ typedef struct {
 } SondeRunProcess;
 
 typedef struct {
-  GPtrArray *processes;  // By rank, then by run, then by start.
-  GHashTable *modules;   // Its values are SondeRunModule.
-  GPtrArray *structures; // Borrowed from those.
-  GPtrArray *hosts;      // Their names.
+  const GArray *files;
+  GStringChunk *strings;
+  GPtrArray *processes; // In the end by rank, then by run, then by start.
+  GArray *metrics;      // SondeRunMetric
+  GPtrArray *modules;   // SondeRunModule, from 1.
+  GHashTable *module_ids;
+  SondeInterner *paths;  // SondeRunPath
+  GArray *loads;         // SondePathLoad, by path.
   GPtrArray *damages;    // A message for each file that could be read only in part.
+  GPtrArray *structures; // Borrowed from the modules.
   guint n_runs;
   guint64 start_ns, end_ns; // Since the Unix epoch. Joined runs follow each other.
 } SondeSurvey;
 
-// `files` must outlive the result.
-SondeSurvey *sonde_survey_new(const GArray *files, const SondeJob *job, GError **error);
+// Reads the share of `files` that falls to one member of a team. They must outlive the result.
+SondeSurvey *sonde_survey_new(const GArray *files, guint member, guint team_size,
+                              const SondeJob *job, GError **error);
 void sonde_survey_free(SondeSurvey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeSurvey, sonde_survey_free)
+
+GVariant *sonde_survey_pack(const SondeSurvey *survey);
+void sonde_survey_merge(SondeSurvey *survey, GVariant *packed);
+
+// Once all files are in: aligns and sorts the processes, and tells the structures what to find.
+void sonde_survey_conclude(SondeSurvey *survey);
 
 // "" for a fact that is missing.
 const char *sonde_run_process_get_fact(const SondeRunProcess *process, const char *key);

@@ -52,3 +52,12 @@ void sonde_profile_builder_add_sample(SondeProfileBuilder *profile,
 
 // Reports any failure to write since the builder was made.
 gboolean sonde_builder_finish(SondeBuilder *builder, const char *title, GError **error);
+
+// Once it has all its metrics and contexts, a builder can leave profiles to builders in other
+// processes. Each of those starts from its description, writes a part into a new folder, and
+// answers with what the first needs to append that. The variants that these return are floating.
+GVariant *sonde_builder_describe(const SondeBuilder *builder);
+SondeBuilder *sonde_builder_new_part(const char *folder, GVariant *description, GError **error);
+GVariant *sonde_builder_finish_part(SondeBuilder *part, GError **error);
+gboolean sonde_builder_add_part(SondeBuilder *builder, const char *folder, GVariant *part,
+                                GError **error);

@@ -2,6 +2,7 @@
 
 #include "file-error.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,6 +49,22 @@ guint64 sonde_output_file_write_string(SondeOutputFile *file, const char *text) 
 guint64 sonde_output_file_align(SondeOutputFile *file) {
   sonde_output_file_write(file, zeros, -file->size % 8);
   return file->size;
+}
+
+gboolean sonde_output_file_copy(SondeOutputFile *file, const char *path, guint64 start, guint64 end,
+                                GError **error) {
+  enum { PIECE = 1 << 20 };
+  g_autofree char *piece = g_malloc(PIECE);
+  int other = open(path, O_RDONLY | O_CLOEXEC);
+  errno = other < 0 ? errno : ENODATA;
+  for (gssize count; other >= 0 && start < end &&
+                     (count = pread(other, piece, MIN(end - start, PIECE), (off_t)start)) > 0;
+       start += count)
+    sonde_output_file_write(file, piece, count);
+  gboolean ok = start >= end || sonde_set_file_error(error, _("Cannot read “%s”: %s"), path);
+  if (other >= 0)
+    close(other);
+  return ok;
 }
 
 void sonde_output_file_read_back(SondeOutputFile *file, guint64 at, void *data, gsize bytes) {

@@ -24,6 +24,10 @@ guint64 sonde_output_file_write(SondeOutputFile *file, const void *data, gsize b
 guint64 sonde_output_file_write_string(SondeOutputFile *file, const char *text);
 guint64 sonde_output_file_align(SondeOutputFile *file);
 
+// Appends the bytes from `start` up to `end` of another file. Fails only where that cannot be read.
+gboolean sonde_output_file_copy(SondeOutputFile *file, const char *path, guint64 start, guint64 end,
+                                GError **error);
+
 void sonde_output_file_read_back(SondeOutputFile *file, guint64 at, void *data, gsize bytes);
 
 // Opens a v4 file and leaves room for the table of its sections.

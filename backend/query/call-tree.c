@@ -20,6 +20,9 @@ typedef struct {
   SondeInterner *scope_ids;
   GArray *scopes, *nodes;
   guint32 *scope_by_function; // Saves hashing the name of a function with a module again.
+  SondeInterner *places;
+  GArray *scope_by_place;
+
 } Maker;
 
 const char *sonde_kind_get_name(SondeKind kind) {
@@ -50,18 +53,29 @@ static char *make_name(const Maker *self, const ScopeKey *key) {
   return g_strdup_printf("%s%s:?", prefix, key->file ? file : module);
 }
 
+// Inlining puts one line into many scopes, which can share its name.
+static guint32 find_namesake(Maker *self, const ScopeKey *key) {
+  if (key->name || !key->line)
+    return 0;
+  guint32 id = sonde_interner_add(self->places,
+                                  (guint64[]){(guint64)key->file << 32 | key->line, key->kind});
+  if (id < self->scope_by_place->len)
+    return g_array_index(self->scope_by_place, guint32, id);
+  g_array_append_vals(self->scope_by_place, &self->scopes->len, 1);
+  return 0;
+}
+
 static guint32 add_scope(Maker *self, const ScopeKey *key) {
   guint32 id = sonde_interner_add(self->scope_ids, key);
-  if (id == self->scopes->len) {
-    g_autofree char *name = key->name ? NULL : make_name(self, key);
-    SondeScope scope = {key->name ? key->name : g_string_chunk_insert(self->names, name),
-                        key->parent,
-                        key->module,
-                        key->file,
-                        key->line,
-                        key->kind};
-    g_array_append_val(self->scopes, scope);
-  }
+  if (id < self->scopes->len)
+    return id;
+  SondeScope scope = {key->name, key->parent, find_namesake(self, key), key->module, key->file,
+                      key->line, key->kind};
+  g_autofree char *made = scope.name || scope.namesake ? NULL : make_name(self, key);
+  if (!scope.name)
+    scope.name = made ? g_string_chunk_insert(self->names, made)
+                      : g_array_index(self->scopes, SondeScope, scope.namesake).name;
+  g_array_append_val(self->scopes, scope);
   return id;
 }
 
@@ -165,12 +179,16 @@ const SondeCallTree *sonde_call_tree_new(SondeDatabase *database) {
 
   g_autoptr(SondeInterner) scope_ids = sonde_interner_new(sizeof(ScopeKey));
   g_autofree guint32 *scope_by_function = g_new0(guint32, last_function + 1);
+  g_autoptr(SondeInterner) places = sonde_interner_new(2 * sizeof(guint64));
+  g_autoptr(GArray) scope_by_place = g_array_new(FALSE, FALSE, sizeof(guint32));
   Maker maker = {database,
                  g_string_chunk_new(1 << 16),
                  scope_ids,
                  g_array_new(FALSE, FALSE, sizeof(SondeScope)),
                  g_array_sized_new(FALSE, FALSE, sizeof(SondeNode), n_contexts),
-                 scope_by_function};
+                 scope_by_function,
+                 places,
+                 scope_by_place};
   struct SondeCallTree *self = g_atomic_rc_box_new0(struct SondeCallTree);
   self->database = sonde_database_ref(database);
   self->trace = sonde_trace_new(database);

@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
   const char *name; // The same in every locale.
   guint32 parent;
+  guint32 namesake;           // An earlier scope with the same name, or 0.
   guint32 module, file, line; // As in the database.
   SondeKind kind;             // Never SONDE_KIND_INLINE, which describes a call.
 } SondeScope;

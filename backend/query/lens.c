@@ -117,7 +117,8 @@ char *sonde_lens_describe(const SondeLens *self) {
 enum { N_PROBES = 256, MOST_ROWS = 24, MOST_DEPTH = 48 };
 
 // Adds, for each depth, how many bits it takes to say which function each running probe is in.
-static guint add_variety(SondeCallTree *tree, const SondeCell *cells, double *bits) {
+static guint add_variety(SondeCallTree *tree, const SondeCell *cells, double *bits,
+                         guint *deepest) {
   const SondeScope *stacks[N_PROBES][MOST_DEPTH];
   guint count = 0;
   for (guint i = 0; i < N_PROBES; i++) {
@@ -125,6 +126,7 @@ static guint add_variety(SondeCallTree *tree, const SondeCell *cells, double *bi
         sonde_list_frames(tree, tree->node_by_context[sonde_cell_get_context(cells[i])]);
     if (!frames->len || sonde_cell_is_waiting(cells[i]))
       continue;
+    *deepest = CLAMP(frames->len - 1, *deepest, MOST_DEPTH - 1);
     for (guint depth = 0; depth < MOST_DEPTH; depth++)
       stacks[count][depth] =
           g_array_index(frames, SondeStackFrame, MIN(depth, frames->len - 1)).function;
@@ -151,19 +153,19 @@ guint sonde_choose_depth(SondeCallTree *tree, const GArray *profiles) {
     return 0;
   double length_ns = (double)(end_ns - start_ns), bits[MOST_DEPTH] = {0}, most = 0;
   g_autoptr(SondeProbes) probes = sonde_probes_new(0.3 * length_ns, 0.9 * length_ns, N_PROBES);
-  guint count = 0, n_rows = MIN(profiles->len, MOST_ROWS);
+  guint count = 0, deepest = 1, n_rows = MIN(profiles->len, MOST_ROWS);
   for (guint i = 0; i < n_rows; i++) {
     SondeCell cells[N_PROBES];
     guint place = sonde_pick_between((guint64)i * profiles->len / n_rows,
                                      (guint64)(i + 1) * profiles->len / n_rows);
     sonde_trace_index_probe(sonde_trace_get_index(tree->trace),
                             g_array_index(profiles, guint32, place), probes, cells);
-    count += add_variety(tree, cells, bits);
+    count += add_variety(tree, cells, bits, &deepest);
   }
   for (guint depth = 0; depth < MOST_DEPTH; depth++)
     most = fmax(most, bits[depth]);
   guint depth = 1;
-  while (depth + 1 < MOST_DEPTH && (most == 0 || bits[depth] < fmin(0.55 * count, 0.4 * most)))
+  while (depth < deepest && (most == 0 || bits[depth] < fmin(0.55 * count, 0.4 * most)))
     depth++;
   return depth;
 }

@@ -7,7 +7,7 @@ query = declare_dependency(
     'members.c', 'metrics.c', 'outline.c', 'own-costs.c', 'palette.c', 'pattern.c', 'plot.c',
     'positions.c', 'presets.c', 'profile-costs.c', 'raster.c', 'records.c', 'saved.c', 'scene.c',
     'search.c', 'selection.c', 'set.c', 'sheet.c', 'source.c', 'spans.c', 'stacks.c',
-    'trace-rates.c', 'trace.c', 'tree-views.c', 'tree.c', 'wording.c',
+    'statistics-order.c', 'trace-rates.c', 'trace.c', 'tree-views.c', 'tree.c', 'wording.c',
     'disassembler-@0@.c'.format(cpu),
     dependencies: query_dependencies),
   dependencies: query_dependencies,

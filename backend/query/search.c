@@ -39,7 +39,8 @@ guint32 sonde_tree_find_node(SondeTree *tree, guint32 node) {
 guint8 *sonde_match_scopes(SondeCallTree *tree, const GRegex *pattern) {
   guint8 *matches = g_new0(guint8, tree->n_scopes);
   for (guint32 id = 1; id < tree->n_scopes; id++)
-    matches[id] = sonde_pattern_matches(pattern, tree->scopes[id].name);
+    matches[id] = tree->scopes[id].namesake ? matches[tree->scopes[id].namesake]
+                                            : sonde_pattern_matches(pattern, tree->scopes[id].name);
   return matches;
 }
 

@@ -141,6 +141,12 @@ void sonde_compute_statistics(const double *values, guint count, double *results
                                            : (most - results[SONDE_STATISTIC_MEAN]) / most;
 }
 
+void sonde_sheet_compute_statistics(const SondeSheet *self, const SondeMember *members,
+                                    guint n_members, guint column, double *results) {
+  g_autofree double *values = sonde_sheet_spread(self, members, n_members, column);
+  sonde_compute_statistics(values, self->units->len, results);
+}
+
 char *sonde_sheet_format(const SondeSheet *self, guint column, double value) {
   const SondeMetricInfo *info = &self->metrics->all[sonde_column_get_metric(column)];
   SondeStatistic statistic = sonde_column_get_statistic(column);

@@ -35,6 +35,8 @@ double *sonde_sheet_spread(const SondeSheet *sheet, const SondeMember *members, 
 
 // Fills `results` by SondeStatistic. Undefined values are left out, and zeros are not.
 void sonde_compute_statistics(const double *values, guint count, double *results);
+void sonde_sheet_compute_statistics(const SondeSheet *sheet, const SondeMember *members,
+                                    guint n_members, guint column, double *results);
 
 // As people read it. NAN gives "", and so does a measured 0.
 char *sonde_sheet_format(const SondeSheet *sheet, guint column, double value);

@@ -9,6 +9,7 @@ typedef struct Statistics Statistics;
 struct Statistics {
   Statistics *next;
   guint column;
+  gboolean is_ordered; // Its values are NAN until the order is accepted.
   double values[SONDE_N_STATISTICS];
 };
 
@@ -29,7 +30,8 @@ struct SondeTree {
   GArray *values; // A row's measured columns are one element.
   GArray *order;  // Row ids. A row's children fill the range of their own ids, sorted.
   guint sort_column, sort_serial;
-  gboolean descending;
+  gboolean descending, defers_statistics;
+  SondeStatisticsOrder *statistics_order;
 };
 
 static Row *get_row(const SondeTree *self, guint32 id) {
@@ -153,6 +155,7 @@ void sonde_tree_free(SondeTree *self) {
   g_array_unref(self->members);
   g_array_unref(self->values);
   g_array_unref(self->order);
+  g_clear_pointer(&self->statistics_order, sonde_statistics_order_free);
   g_free(self);
 }
 
@@ -186,6 +189,7 @@ void sonde_tree_set_sheet(SondeTree *self, SondeSheet *sheet) {
   self->sheet = sonde_sheet_ref(sheet);
   for (guint id = 0; id < self->rows->len; id++)
     forget_statistics(get_row(self, id));
+  g_clear_pointer(&self->statistics_order, sonde_statistics_order_free);
   guint column = self->sort_column;
   if (column != SONDE_COLUMN_NAME && column >= self->n_columns)
     follow_sort(self, before->metrics, column, self->descending);
@@ -200,17 +204,67 @@ const SondeMember *sonde_tree_get_members(const SondeTree *self, guint32 row, gu
   return &g_array_index(self->members, SondeMember, get_row(self, row)->first_member);
 }
 
+static Statistics *find_statistics(const SondeTree *self, guint32 id, guint column) {
+  Statistics *known = get_row(self, id)->statistics;
+  while (known && known->column != column)
+    known = known->next;
+  return known;
+}
+
 static const Statistics *get_statistics(SondeTree *self, guint32 id, guint column) {
+  Statistics *statistics = find_statistics(self, id, column);
+  if (statistics)
+    return statistics;
   Row *row = get_row(self, id);
-  for (const Statistics *known = row->statistics; known; known = known->next)
-    if (known->column == column)
-      return known;
-  guint count;
-  const SondeMember *members = sonde_tree_get_members(self, id, &count);
-  g_autofree double *values = sonde_sheet_spread(self->sheet, members, count, column);
-  row->statistics = g_memdup2(&(Statistics){row->statistics, column}, sizeof(Statistics));
-  sonde_compute_statistics(values, self->sheet->units->len, row->statistics->values);
-  return row->statistics;
+  statistics = g_new(Statistics, 1);
+  *statistics = (Statistics){row->statistics, column, self->defers_statistics};
+  row->statistics = statistics;
+  const SondeMember *members = &g_array_index(self->members, SondeMember, row->first_member);
+  if (!self->defers_statistics) {
+    sonde_sheet_compute_statistics(self->sheet, members, row->n_members, column,
+                                   statistics->values);
+    return statistics;
+  }
+  for (guint i = 0; i < SONDE_N_STATISTICS; i++)
+    statistics->values[i] = NAN;
+  if (!self->statistics_order)
+    self->statistics_order = sonde_statistics_order_new(self->sheet);
+  sonde_statistics_order_add(self->statistics_order, id, column, members, row->n_members);
+  return statistics;
+}
+
+static gboolean is_sorted_by_statistic(const SondeTree *self) {
+  return self->sort_column != SONDE_COLUMN_NAME && sonde_column_get_statistic(self->sort_column);
+}
+
+void sonde_tree_defer_statistics(SondeTree *self) {
+  self->defers_statistics = TRUE;
+  g_clear_pointer(&self->statistics_order, sonde_statistics_order_free);
+  for (guint id = 0; id < self->rows->len; id++)
+    for (Statistics **link = &get_row(self, id)->statistics, *one; (one = *link);)
+      if (one->is_ordered) {
+        *link = one->next;
+        g_free(one);
+      } else {
+        link = &one->next;
+      }
+  self->sort_serial += is_sorted_by_statistic(self);
+}
+
+SondeStatisticsOrder *sonde_tree_take_order(SondeTree *self) {
+  return g_steal_pointer(&self->statistics_order);
+}
+
+gboolean sonde_tree_accept_order(SondeTree *self, const SondeStatisticsOrder *order) {
+  for (guint i = 0; order->sheet == self->sheet && i < order->items->len; i++) {
+    const SondeOrderedStatistics *item = &g_array_index(order->items, SondeOrderedStatistics, i);
+    Statistics *statistics = find_statistics(self, item->row, item->column);
+    g_assert(statistics);
+    memcpy(statistics->values, item->values, sizeof item->values);
+    statistics->is_ordered = FALSE;
+  }
+  self->sort_serial += is_sorted_by_statistic(self);
+  return is_sorted_by_statistic(self);
 }
 
 double sonde_tree_get_value(SondeTree *self, guint32 row, guint column) {

@@ -2,7 +2,7 @@
 // Row 0 is the hidden root. Ids never change. For one thread at a time.
 #pragma once
 
-#include "sheet.h"
+#include "statistics-order.h"
 
 typedef enum {
   SONDE_VIEW_TOP_DOWN,
@@ -45,6 +45,16 @@ const SondeMember *sonde_tree_get_members(const SondeTree *tree, guint32 row, gu
 
 // NAN where it is undefined or unknown.
 double sonde_tree_get_value(SondeTree *tree, guint32 row, guint column);
+
+// Statistics can take seconds. After this call those not yet known read as NAN and gather in an
+// order. Calling it again gives up any order that is out.
+void sonde_tree_defer_statistics(SondeTree *tree);
+
+// NULL if nothing is wanted.
+SondeStatisticsOrder *sonde_tree_take_order(SondeTree *tree);
+
+// Returns whether rows may have changed places.
+gboolean sonde_tree_accept_order(SondeTree *tree, const SondeStatisticsOrder *order);
 
 // Children come in the order of the sort.
 guint sonde_tree_count_children(SondeTree *tree, guint32 row);

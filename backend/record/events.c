@@ -36,6 +36,7 @@ SondeEvents *sonde_events_new(void) {
   SondeEvents *self = g_new0(SondeEvents, 1);
   self->settings.cpu_period_ns = SECOND_NS / DEFAULT_HZ;
   self->wait_period_ns = SECOND_NS / DEFAULT_WAIT_HZ;
+  self->rank_fraction = 1;
   self->metrics = g_array_new(FALSE, FALSE, sizeof(SondeMeasuredMetric));
   self->names = g_string_chunk_new(256);
   add_metric(self, &(SondeMeasuredMetric){"CPU time", "s", 1000000, SONDE_ROLE_RUNNING});

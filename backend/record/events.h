@@ -8,7 +8,8 @@ enum { SONDE_METRIC_CPU, SONDE_METRIC_WAIT };
 typedef struct {
   SondeSettings settings; // All but the socket and the token.
   guint64 wait_period_ns;
-  GArray *metrics; // SondeMeasuredMetric
+  double rank_fraction; // The share of a job's ranks that is measured.
+  GArray *metrics;      // SondeMeasuredMetric
   guint32 counter_metrics[SONDE_MAX_COUNTERS];
   guint64 clock_metrics; // A bit for each metric that counts CPU time in nanoseconds.
   GStringChunk *names;

@@ -2,6 +2,7 @@
 
 #include "rank.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -83,4 +84,35 @@ void sonde_launch_clear(SondeLaunch *launch) {
 gboolean sonde_launch_is_first(void) {
   const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
   return !variables || sonde_rank_parse(getenv(variables->rank)) == 0;
+}
+
+gint64 sonde_launch_count_peers(void) {
+  const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
+  if (!variables)
+    return 1;
+  g_autofree char *own = g_strconcat(variables->rank, "=", getenv(variables->rank), NULL);
+  gsize bytes = 0;
+  g_autofree char *parents = read_process_file(getppid(), "environ", &bytes);
+  for (gsize at = 0; at < bytes; at += strlen(parents + at) + 1)
+    if (g_str_equal(parents + at, own))
+      return 1;
+  return MAX(sonde_rank_parse(getenv(variables->size)), 1);
+}
+
+// Multiples of the golden ratio spread evenly, and fall in with no layout of ranks on nodes.
+static gboolean is_chosen(gint64 rank, double fraction) {
+  return ldexp((double)((guint64)rank * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 11), -53) <
+         fraction;
+}
+
+gboolean sonde_launch_is_chosen(double fraction) {
+  const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
+  return !variables || is_chosen(sonde_rank_parse(getenv(variables->rank)), fraction);
+}
+
+gint64 sonde_launch_count_chosen(const SondeLaunch *launch, double fraction) {
+  gint64 count = 0;
+  for (gint64 rank = 0; rank < launch->size; rank++)
+    count += is_chosen(rank, fraction);
+  return count;
 }

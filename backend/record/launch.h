@@ -17,3 +17,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeLaunch, sonde_launch_clear)
 
 // Whether this process is rank 0 or in no job, and so the one to say what all would.
 gboolean sonde_launch_is_first(void);
+
+// How many processes the launcher has started like this one. 1 if a rank's script has started this
+// one, as the other ranks' scripts need not do the same.
+gint64 sonde_launch_count_peers(void);
+
+// Whether this process is in a chosen fraction of the ranks. Rank 0 always is.
+gboolean sonde_launch_is_chosen(double fraction);
+gint64 sonde_launch_count_chosen(const SondeLaunch *launch, double fraction);

@@ -208,7 +208,9 @@ gboolean sonde_record(char **arguments, const char *folder, const SondeEvents *e
                   "limit on file size or memory left that no room"),
                 arguments[0]);
   }
-  result->is_complete = sonde_run_folder_finish(result->folder, &self->launch);
+  result->is_complete =
+      sonde_run_folder_finish(result->folder, &self->launch,
+                              sonde_launch_count_chosen(&self->launch, events->rank_fraction));
   return TRUE;
 }
 

@@ -92,7 +92,7 @@ char *sonde_run_folder_claim(const char *wanted, const char *program, const Sond
   }
 }
 
-gboolean sonde_run_folder_finish(const char *folder, const SondeLaunch *launch) {
+gboolean sonde_run_folder_finish(const char *folder, const SondeLaunch *launch, gint64 n_ranks) {
   if (launch->rank < 0)
     return TRUE;
   mark_rank(folder, FINISHED_FOLDER, launch);
@@ -101,7 +101,7 @@ gboolean sonde_run_folder_finish(const char *folder, const SondeLaunch *launch) 
   gint64 count = 0;
   while (marks && g_dir_read_name(marks))
     count++;
-  return count == launch->size;
+  return count == n_ranks;
 }
 
 void sonde_run_folder_abandon(const char *folder) {

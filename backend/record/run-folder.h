@@ -7,8 +7,8 @@
 char *sonde_run_folder_claim(const char *wanted, const char *program, const SondeLaunch *launch,
                              GError **error);
 
-// Says that this rank has written all it will. Returns whether every rank has.
-gboolean sonde_run_folder_finish(const char *folder, const SondeLaunch *launch);
+// Says that this rank has written all it will. Returns whether all `n_ranks` have.
+gboolean sonde_run_folder_finish(const char *folder, const SondeLaunch *launch, gint64 n_ranks);
 
 // Removes the folder if nothing was measured into it.
 void sonde_run_folder_abandon(const char *folder);

@@ -96,7 +96,8 @@ static void pool(SondeTotals *self, const SondeLaunch *launch, const char *folde
   if (!g_file_set_contents_full(own, (const char *)values, (gssize)bytes, G_FILE_SET_CONTENTS_NONE,
                                 0666, &self->trouble))
     add_rank(self, values);
-  if (self->trouble || !sonde_run_folder_finish(folder, launch) || g_rename(folder, taken) != 0)
+  if (self->trouble || !sonde_run_folder_finish(folder, launch, launch->size) ||
+      g_rename(folder, taken) != 0)
     return;
   for (gint64 rank = 0; rank < launch->size; rank++) {
     g_autofree char *path = dup_rank_path(taken, rank), *stored = NULL;

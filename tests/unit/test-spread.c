@@ -19,6 +19,26 @@ static void test_statistics_count_zeros(void) {
         expected[statistic], 1e-12);
 }
 
+static void test_deferred_statistics(void) {
+  g_autoptr(SondeCosts) costs =
+      fixture_new_costs((const char *[]){"0 4 f", "1 4 f", "2 5 g", NULL});
+  g_autoptr(SondeTree) tree = fixture_new_tree(costs, SONDE_VIEW_FUNCTIONS);
+  guint column = sonde_column_with(SONDE_EXCLUSIVE, SONDE_STATISTIC_MAX);
+  sonde_tree_sort(tree, column, TRUE);
+  for (int round = 0; round < 2; round++) {
+    sonde_tree_defer_statistics(tree);
+    g_assert_true(isnan(sonde_tree_get_value(tree, sonde_tree_get_child(tree, 0, 0), column)));
+    g_autoptr(SondeStatisticsOrder) order = sonde_tree_take_order(tree);
+    g_assert_cmpuint(order->items->len, ==, 2);
+    sonde_statistics_order_fill(order, NULL);
+    // The first order is given up.
+    if (round)
+      g_assert_true(sonde_tree_accept_order(tree, order));
+  }
+  g_assert_cmpfloat(sonde_tree_get_value(tree, sonde_tree_get_child(tree, 0, 0), column), ==, 5);
+  g_assert_null(sonde_tree_take_order(tree));
+}
+
 static void test_plots(void) {
   static const char *const expected[] = {"0:10 1:0 2:3 3:9 ", "1:0 2:3 3:9 0:10 ",
                                          "0:1 2.00 s:1 4.00 s:0 6.00 s:0 8.00 s:2 "};
@@ -106,6 +126,7 @@ static void test_each_rank_equals_its_own_tree(void) {
 int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/spread/statistics-count-zeros", test_statistics_count_zeros);
+  g_test_add_func("/spread/deferred-statistics", test_deferred_statistics);
   g_test_add_func("/spread/plots", test_plots);
   g_test_add_func("/spread/each-rank-equals-its-own-tree", test_each_rank_equals_its_own_tree);
   return g_test_run();

@@ -1,0 +1,72 @@
+#include "measurement-list.h"
+
+#include "record/measurement.h"
+
+#include <glib/gstdio.h>
+
+static void clear_file(gpointer file) {
+  g_free(((SondeMeasurementFile *)file)->path);
+}
+
+static GArray *new_list(void) {
+  GArray *files = g_array_new(FALSE, FALSE, sizeof(SondeMeasurementFile));
+  g_array_set_clear_func(files, clear_file);
+  return files;
+}
+
+static void list_folder(const char *path, guint run, GArray *files, guint64 *total_bytes) {
+  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    g_autofree char *inner = g_build_filename(path, name, NULL);
+    GStatBuf status;
+    if (g_str_has_suffix(name, SONDE_MEASUREMENT_SUFFIX) && g_stat(inner, &status) == 0 &&
+        S_ISREG(status.st_mode)) {
+      g_array_append_vals(files,
+                          &(SondeMeasurementFile){g_steal_pointer(&inner), status.st_size, run}, 1);
+      *total_bytes += status.st_size;
+    }
+  }
+}
+
+static int compare_files(gconstpointer a, gconstpointer b) {
+  const SondeMeasurementFile *x = a, *y = b;
+  return x->run != y->run ? (x->run < y->run ? -1 : 1) : strcmp(x->path, y->path);
+}
+
+GArray *sonde_list_measurements(const char *folder, guint64 *total_bytes) {
+  GArray *files = new_list();
+  *total_bytes = 0;
+  for (guint run = 0;; run++) {
+    g_autofree char *path = sonde_dup_measurements_path(folder, run);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+      break;
+    list_folder(path, run, files, total_bytes);
+  }
+  g_array_sort(files, compare_files);
+  return files;
+}
+
+char *sonde_dup_measurements_path(const char *folder, guint run) {
+  return run ? g_strdup_printf("%s/" SONDE_MEASUREMENTS_FOLDER "/run-%u", folder, run + 1)
+             : g_build_filename(folder, SONDE_MEASUREMENTS_FOLDER, NULL);
+}
+
+GVariant *sonde_pack_measurement_list(const GArray *files) {
+  GVariantBuilder list;
+  g_variant_builder_init(&list, G_VARIANT_TYPE("a(aytu)"));
+  for (guint i = 0; i < files->len; i++) {
+    const SondeMeasurementFile *file = &g_array_index(files, SondeMeasurementFile, i);
+    g_variant_builder_add(&list, "(^aytu)", file->path, file->bytes, file->run);
+  }
+  return g_variant_builder_end(&list);
+}
+
+GArray *sonde_unpack_measurement_list(GVariant *packed) {
+  GArray *files = new_list();
+  GVariantIter items;
+  g_variant_iter_init(&items, packed);
+  for (SondeMeasurementFile file;
+       g_variant_iter_next(&items, "(^aytu)", &file.path, &file.bytes, &file.run);)
+    g_array_append_val(files, file);
+  return files;
+}

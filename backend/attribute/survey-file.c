@@ -1,0 +1,79 @@
+// Reads one measurement file into a survey.
+#include "survey-private.h"
+
+#include "record/measurement-reader.h"
+
+typedef struct {
+  SondeSurvey *survey;
+  SondeRunProcess *process;
+  GArray *modules, *paths; // From the file's ids to the survey's.
+  guint n_metrics;
+  SondeMetricRole roles[SONDE_MAX_MEASURED_METRICS];
+} Reader;
+
+static void take_fact(gpointer data, const char *key, const char *value) {
+  const Reader *self = data;
+  g_autofree char *valid_key = g_utf8_make_valid(key, -1),
+                  *valid_value = g_utf8_make_valid(value, -1);
+  sonde_survey_add_fact(self->survey, self->process, valid_key, valid_value);
+}
+
+static void take_metric(gpointer data, const SondeMeasuredMetric *measured) {
+  Reader *self = data;
+  self->roles[self->n_metrics++] = measured->role;
+  sonde_survey_add_metric(self->survey, &(SondeRunMetric){*measured, self->process->file->run});
+}
+
+// The copy of the vDSO lies beside the file.
+static void take_module(gpointer data, const SondeMeasuredModule *measured) {
+  const Reader *self = data;
+  g_autofree char *folder = g_path_get_dirname(self->process->file->path);
+  g_autofree char *beside = g_build_filename(folder, measured->path, NULL);
+  guint32 id = sonde_survey_add_module(
+      self->survey, measured, measured->kind == SONDE_MODULE_VDSO ? beside : measured->path);
+  g_array_append_val(self->modules, id);
+}
+
+static void take_node(gpointer data, guint32 parent, guint32 module, guint64 module_offset) {
+  const Reader *self = data;
+  guint32 id = sonde_survey_add_path(
+      self->survey, &(SondeRunPath){g_array_index(self->paths, guint32, parent),
+                                    g_array_index(self->modules, guint32, module), module_offset});
+  g_array_append_val(self->paths, id);
+}
+
+static void take_time(gpointer data, guint32, guint64 time_ns) {
+  SondeRunProcess *process = ((Reader *)data)->process;
+  process->first_ns = MIN(process->first_ns, time_ns);
+  process->last_ns = MAX(process->last_ns, time_ns);
+}
+
+static void take_sample(gpointer data, guint32 thread, guint32 metric, guint64 time_ns,
+                        guint64 weight, guint32 node) {
+  const Reader *self = data;
+  take_time(data, thread, time_ns);
+  SondePathLoad *load =
+      &g_array_index(self->survey->loads, SondePathLoad, g_array_index(self->paths, guint32, node));
+  load->n_samples++;
+  load->cpu_us += self->roles[metric] == SONDE_ROLE_RUNNING ? weight : 0;
+}
+
+gboolean sonde_survey_read_file(SondeSurvey *survey, guint file, GError **error) {
+  static const SondeMeasurementVisitor visitor = {take_fact, take_metric, take_module, take_node,
+                                                  take_time, take_time,   take_sample};
+  SondeRunProcess *process = sonde_survey_add_process(survey, file);
+  g_autoptr(GArray) modules = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
+  g_autoptr(GArray) paths = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
+  g_autoptr(GError) failure = NULL;
+  sonde_measurement_read(process->file->path, process->file->bytes, &visitor,
+                         &(Reader){survey, process, modules, paths}, &failure);
+  if (process->first_ns > process->last_ns)
+    g_ptr_array_set_size(survey->processes, (gint)survey->processes->len - 1);
+  if (failure && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  if (failure)
+    g_ptr_array_add(survey->damages, g_utf8_make_valid(failure->message, -1));
+  return TRUE;
+}
