@@ -23,10 +23,11 @@ struct SondeStructure {
   GPtrArray *shares;
 
   // Only while it is analysed.
+  GMutex opening;
   SondeBinary *binary;
   GArray *units;
-  GArray *sorted; // Request
-  gint n_unfinished;
+  GArray *sorted;             // Request
+  gint n_taken, n_unfinished; // Of the shares.
 };
 
 typedef struct {
@@ -58,6 +59,7 @@ SondeStructure *sonde_structure_new(const SondeBinaryIdentity *identity) {
   self->addresses = sonde_interner_new(sizeof(guint64));
   self->listed_addresses = sonde_interner_new(sizeof(guint64));
   self->shares = g_ptr_array_new_with_free_func(free_share);
+  g_mutex_init(&self->opening);
   return self;
 }
 
@@ -75,6 +77,7 @@ void sonde_structure_free(SondeStructure *self) {
   sonde_interner_free(self->listed_addresses);
   g_free(self->locations);
   g_ptr_array_unref(self->shares);
+  g_mutex_clear(&self->opening);
   g_free(self);
 }
 
@@ -99,12 +102,11 @@ static gboolean may_part_before(const SondeStructure *self, guint index) {
              g_array_index(self->units, SondeDebugRange, after).die;
 }
 
-static void open_binary(gpointer data, gpointer) {
+static void open_binary(SondeStructure *self) {
   enum { LEAST_SHARE = 64, SHARES_PER_PROCESSOR = 8 };
-  SondeStructure *self = data;
   guint count = sonde_interner_get_count(self->addresses);
   const guint64 *addresses = sonde_interner_get_keys(self->addresses);
-  self->locations = g_new0(SondeCodeLocation, count);
+  self->locations = g_new0(SondeCodeLocation, count + 1);
   self->sorted = g_array_sized_new(FALSE, FALSE, sizeof(Request), count);
   for (guint32 id = 0; id < count; id++)
     g_array_append_vals(self->sorted, &(Request){{addresses[id], addresses[id] + 1}, id}, 1);
@@ -190,8 +192,7 @@ static void unify_names(const SondeStructure *self) {
   }
 }
 
-static void analyze_share(gpointer data, gpointer) {
-  const Share *share = data;
+static void analyze_share(const Share *share) {
   if (share->structure->binary)
     locate_in_binary(share);
   else
@@ -202,15 +203,29 @@ static void analyze_share(gpointer data, gpointer) {
   }
 }
 
+static void work_on(gpointer structure, gpointer job) {
+  SondeStructure *self = structure;
+  g_mutex_lock(&self->opening);
+  if (!self->locations)
+    open_binary(self);
+  if (!self->shares->len)
+    close_binary(self);
+  g_mutex_unlock(&self->opening);
+  GCancellable *cancellable = job ? ((const SondeJob *)job)->cancellable : NULL;
+  for (guint next; !g_cancellable_is_cancelled(cancellable) &&
+                   (next = g_atomic_int_add(&self->n_taken, 1)) < self->shares->len;)
+    analyze_share(self->shares->pdata[next]);
+}
+
+// Each thread takes one binary at a time, so few are open at once however many there are. At the
+// end the threads come round again, to help with those that still have shares left.
 gboolean sonde_structures_analyze(GPtrArray *structures, const SondeJob *job, GError **error) {
   elf_version(EV_CURRENT);
-  if (!sonde_job_run_parallel(job, _("Reading symbols"), structures, open_binary, NULL, error))
-    return FALSE;
-  g_autoptr(GPtrArray) shares = g_ptr_array_new();
-  for (guint i = 0; i < structures->len; i++)
-    g_ptr_array_extend(shares, ((SondeStructure *)structures->pdata[i])->shares, NULL, NULL);
-  return sonde_job_run_parallel(job, _("Finding loops and inlined calls"), shares, analyze_share,
-                                NULL, error);
+  g_autoptr(GPtrArray) turns = g_ptr_array_new();
+  for (guint round = 0; round < MAX(g_get_num_processors(), 1); round++)
+    g_ptr_array_extend(turns, structures, NULL, NULL);
+  return sonde_job_run_parallel(job, _("Finding loops and inlined calls"), turns, work_on,
+                                (gpointer)job, error);
 }
 
 const SondeCodeLocation *sonde_structure_locate(const SondeStructure *self, guint64 address) {

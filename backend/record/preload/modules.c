@@ -3,6 +3,7 @@
 
 #include "own-memory.h"
 
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -10,6 +11,7 @@
 typedef struct {
   _Atomic(const struct link_map *) map; // Set last: NULL until the rest is.
   uint64_t name_hash;
+  bool is_permanent;
   _Atomic uint32_t announced; // The generation of the channel that knows of it.
   SondeImage image;
 } Module;
@@ -17,9 +19,11 @@ typedef struct {
 static Module modules[SONDE_MAX_MODULES];
 static _Atomic uint32_t last_id;
 static uint64_t program_header, vdso_header, page_bytes;
+static const char *libc_version; // It lies in the C library.
 
 void sonde_modules_set_up(void) {
   page_bytes = getpagesize();
+  libc_version = gnu_get_libc_version();
   program_header = getauxval(AT_PHDR) & -page_bytes;
   vdso_header = getauxval(AT_SYSINFO_EHDR);
 }
@@ -67,6 +71,10 @@ static void find_path(const SondeImage *image, const char *name, char path[PATH_
   path[length] = 0;
 }
 
+static bool holds(const SondeImage *image, uint64_t address) {
+  return address - image->start < image->end - image->start;
+}
+
 static bool announce(Module *module, const char *name) {
   if (module->announced == sonde_process.generation)
     return true;
@@ -74,7 +82,7 @@ static bool announce(Module *module, const char *name) {
   SondeModuleMessage message = {.id = module - modules, .build_id_bytes = image->build_id_bytes};
   if (image->start == vdso_header)
     message.kind = SONDE_MODULE_VDSO;
-  else if ((uint64_t)announce - image->start < image->end - image->start)
+  else if (holds(image, (uint64_t)announce))
     message.kind = SONDE_MODULE_PRELOAD;
   memcpy(message.build_id, image->build_id, sizeof message.build_id);
   char path[PATH_MAX];
@@ -102,6 +110,8 @@ static const SondeImage *confirm(SondeTarget *target, const struct dl_find_objec
 }
 
 static const SondeImage *confirm_module(SondeTarget *target, uint64_t pc, uint16_t id) {
+  if (modules[id].is_permanent && modules[id].announced == sonde_process.generation)
+    return &modules[id].image;
   struct dl_find_object object;
   return _dl_find_object((void *)pc, &object) == 0 ? confirm(target, &object, &modules[id]) : NULL;
 }
@@ -113,6 +123,9 @@ static uint16_t add_module(SondeTarget *target, const struct dl_find_object *obj
   if (id) {
     modules[id].image = image;
     modules[id].name_hash = hash_name(object->dlfo_link_map->l_name);
+    // The program, the vDSO and the C library, which this library needs, are never unloaded.
+    modules[id].is_permanent = image.start == program_header || image.start == vdso_header ||
+                               holds(&image, (uint64_t)libc_version);
     modules[id].map = object->dlfo_link_map;
   }
   return id && announce(&modules[id], object->dlfo_link_map->l_name) ? id : 0;

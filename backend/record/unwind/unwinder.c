@@ -27,11 +27,30 @@ static bool enter_module(Walk *walk, uint64_t pc, uint16_t module) {
   return image != NULL;
 }
 
+static bool is_just_below_cfa(SondePlace place) {
+  return place.base == SONDE_BASE_CFA && !place.is_value && place.offset <= -(int)sizeof(uint64_t);
+}
+
+static uint16_t find_reach(const SondeRule *rule) {
+  bool is_plain = rule->kind == SONDE_RULE_CALL && !rule->cfa_is_loaded && !rule->cfa_addend &&
+                  is_just_below_cfa(rule->return_address);
+  int lowest = rule->return_address.offset;
+  for (unsigned i = 0; i < rule->n_saved; i++) {
+    is_plain &= is_just_below_cfa(rule->saved[i]);
+    lowest = rule->saved[i].offset < lowest ? rule->saved[i].offset : lowest;
+  }
+  return is_plain ? -lowest : 0;
+}
+
+static inline SondeCachedRule *get_set(SondeRuleCache *cache, uint64_t pc, bool is_leaf) {
+  uint64_t hash = pc * 0x9e3779b97f4a7c15;
+  return is_leaf ? cache->leaves[hash >> (64 - SONDE_LEAF_SET_BITS)]
+                 : cache->callers[hash >> (64 - SONDE_CALLER_SET_BITS)];
+}
+
 // NULL for an address that is in no module.
 static const SondeRule *get_rule(Walk *walk, uint64_t pc, bool is_leaf) {
-  uint64_t hash = pc * 0x9e3779b97f4a7c15;
-  SondeCachedRule *set = is_leaf ? walk->cache->leaves[hash >> (64 - SONDE_LEAF_SET_BITS)]
-                                 : walk->cache->callers[hash >> (64 - SONDE_CALLER_SET_BITS)];
+  SondeCachedRule *set = get_set(walk->cache, pc, is_leaf);
   SondeCachedRule *way = &set[set[0].pc != pc];
   if (way->pc == pc && way->module && enter_module(walk, pc, way->module))
     return &way->rule;
@@ -44,7 +63,8 @@ static const SondeRule *get_rule(Walk *walk, uint64_t pc, bool is_leaf) {
   walk->module = module;
   uint64_t function;
   set[1] = set[0];
-  set[0] = (SondeCachedRule){pc, module, sonde_rule_find(image, walk->target->code, pc, &function)};
+  SondeRule rule = sonde_rule_find(image, walk->target->code, pc, &function);
+  set[0] = (SondeCachedRule){pc, module, find_reach(&rule), rule};
   return &set[0].rule;
 }
 
@@ -77,6 +97,45 @@ __attribute__((always_inline)) static inline bool step(const Walk *walk, const S
   registers->known = known | 1ull << SONDE_REGISTER_SP;
   registers->pc = sonde_arch_strip(pc);
   return true;
+}
+
+// Nearly every caller has a plain rule in the cache, lies in its callee's module, and has its frame
+// in the window. This takes a run of those with its state in locals, and returns their count.
+static size_t take_plain_callers(const Walk *walk, SondeFrame *restrict frames, size_t room) {
+  uint64_t *restrict values = walk->registers->values;
+  const SondeMemory stack = *walk->target->stack;
+  const uint64_t kept = walk->preserved | 1ull << SONDE_REGISTER_SP, bias = walk->image->bias;
+  uint64_t pc = walk->registers->pc, sp = values[SONDE_REGISTER_SP], known = walk->registers->known;
+  size_t count = 0;
+  for (; count < room; count++) {
+    const SondeCachedRule *way = get_set(walk->cache, pc - 1, false);
+    if (__builtin_expect(way->pc != pc - 1, 0) && (++way)->pc != pc - 1)
+      break;
+    const SondeRule *rule = &way->rule;
+    uint64_t cfa = sp + rule->cfa_offset, caller;
+    if (rule->cfa_base != SONDE_REGISTER_SP)
+      cfa = known >> rule->cfa_base & 1 ? values[rule->cfa_base] + rule->cfa_offset : sp;
+    uint64_t top = cfa - stack.start;
+    if (way->module != walk->module || !way->reach || cfa == sp || top > stack.size ||
+        top < way->reach)
+      break;
+    memcpy(&caller, stack.bytes + top + rule->return_address.offset, sizeof caller);
+    if (!(caller = sonde_arch_strip(caller)))
+      break;
+    frames[count] = sonde_frame_new(way->module, pc - 1 - bias);
+    known &= kept;
+    for (unsigned i = 0; i < rule->n_saved; i++) {
+      memcpy(&values[rule->saved[i].target], stack.bytes + top + rule->saved[i].offset,
+             sizeof *values);
+      known |= 1ull << rule->saved[i].target;
+    }
+    sp = cfa;
+    pc = caller;
+  }
+  values[SONDE_REGISTER_SP] = sp;
+  walk->registers->pc = pc;
+  walk->registers->known = known;
+  return count;
 }
 
 // Without a table, a guess counts only if it finds an address that some call returns to.
@@ -125,6 +184,10 @@ size_t sonde_unwind(SondeRuleCache *cache, SondeTarget *target, SondeRegisters *
   size_t depth = 0, next = 0, n_signal_frames = 0;
   *complete = false;
   for (bool interrupted = true; depth < MAX_STEPS && n_signal_frames < MAX_SIGNAL_FRAMES;) {
+    size_t n_plain =
+        interrupted || !walk.image ? 0 : take_plain_callers(&walk, frames + next, capacity - next);
+    next += n_plain;
+    depth += n_plain;
     // A return address lies after its call, and perhaps after the end of the function.
     uint64_t pc = registers->pc - !interrupted, sp = registers->values[SONDE_REGISTER_SP];
     const SondeRule *rule = get_rule(&walk, pc, depth == 0);

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   uint64_t pc;
   uint16_t module;
+  uint16_t reach; // For a plain rule, how far below the CFA it reads. Otherwise 0.
   SondeRule rule;
 } SondeCachedRule;
 

@@ -12,16 +12,18 @@ from Xlib.display import Display
 from Xlib.ext import damage, xtest
 
 WIDTH, HEIGHT = 1920, 1080
-SETTINGS = "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
+SETTINGS = ("[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n"
+            "gtk-overlay-scrolling=false\n")
 MODIFIERS = {"ctrl": "Control_L", "alt": "Alt_L", "shift": "Shift_L"}
 Box = tuple[int, int, int, int]
 EVERYWHERE = (0, 0, WIDTH, HEIGHT)
+FIRST_BARS = (300, 182, 900, 183)  # A line through the first row's cost bars.
 
 
 class Screen:
     """An Xvfb server, which renders in software, with one window of Sonde's at a time."""
 
-    def __init__(self, sonde: str, home: Path) -> None:
+    def __init__(self, sonde: Path, home: Path) -> None:
         self.sonde = sonde
         self.server = subprocess.Popen(
             ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-noreset"],
@@ -68,17 +70,31 @@ class Screen:
         self.display.sync()
         self.watch(0.3)
 
-    def has_colour(self, box: Box) -> bool:
-        pixels = self.display.screen().root.get_image(
-            box[0], box[1], box[2] - box[0], box[3] - box[1], X.ZPixmap, 0xffffffff).data
-        return any(blue - red > 30 for blue, red in zip(pixels[::4], pixels[2::4]))
+    def read(self, box: Box) -> bytes:
+        return bytes(self.display.screen().root.get_image(
+            box[0], box[1], box[2] - box[0], box[3] - box[1], X.ZPixmap, 0xffffffff).data)
 
-    def open(self, run: Path, bars: Box) -> tuple[float, float]:
-        """Seconds until blue bars show in `bars`, and then megabytes of private memory."""
+    def watch_pixels(self, box: Box, before: bytes, seconds: float) -> list[float]:
+        """Milliseconds from the last input to each moment at which `box` looks different."""
+        times = []
+        while time.perf_counter() < self.start + seconds:
+            if (now := self.read(box)) != before:
+                times.append(1000 * (time.perf_counter() - self.start))
+            before = now
+            time.sleep(0.005)
+        return times
+
+    def has_colour(self, box: Box) -> bool:
+        pixels = self.read(box)
+        return any(abs(blue - red) > 30 for blue, red in zip(pixels[::4], pixels[2::4]))
+
+    def open(self, run: Path) -> tuple[float, float]:
+        """Seconds until the tree shows, and then megabytes of private memory."""
         self.close_window()
         self.start = time.perf_counter()
         self.program = subprocess.Popen([self.sonde, run], env=self.environment)
-        while not self.has_colour(bars):
+        while not self.has_colour(FIRST_BARS):
+            assert self.program.poll() is None and time.perf_counter() < self.start + 60
             time.sleep(0.005)
         seconds = time.perf_counter() - self.start
         self.watch(1)
@@ -104,3 +120,10 @@ class Screen:
     def move(self, x: int, y: int) -> None:
         xtest.fake_input(self.display, X.MotionNotify, x=x, y=y)
         self.send()
+
+    def drag(self, left: int, right: int, y: int) -> None:
+        self.move(left, y)
+        self.send((X.ButtonPress, 1))
+        self.move(right, y)
+        self.watch(0.2)
+        self.send((X.ButtonRelease, 1))
