@@ -45,7 +45,7 @@ def use_trees(screen: Screen, figures: Figures) -> None:
 
 def select(screen: Screen, figures: Figures) -> None:
     screen.press("ctrl+1", "Home")
-    screen.watch(0.5)
+    screen.watch(3.5)  # Until GTK has hidden the focus ring.
     before = screen.read(NUMBERS)
     screen.drag(300, 1100, 69)
     changes = screen.watch_pixels(NUMBERS, before, 4)

@@ -123,6 +123,12 @@ static void on_save(SondeFormulaEditor *self) {
   apply(self, &definition);
 }
 
+// GTK would first show the button pressed for a quarter of a second.
+static void save_at_once(GtkWidget *widget, const char *, GVariant *) {
+  if (gtk_widget_is_sensitive(SONDE_FORMULA_EDITOR(widget)->save_button))
+    on_save(SONDE_FORMULA_EDITOR(widget));
+}
+
 static void on_delete(SondeFormulaEditor *self) {
   apply(self, NULL);
 }
@@ -200,6 +206,7 @@ static void sonde_formula_editor_class_init(SondeFormulaEditorClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   g_type_ensure(SONDE_TYPE_FORMULA_ENTRY);
+  gtk_widget_class_install_action(widget, "default.activate", NULL, save_at_once);
   gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "window.close", NULL);
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/formula-editor.ui");
   gtk_widget_class_bind_template_child(widget, SondeFormulaEditor, name);

@@ -1,42 +1,9 @@
-#include "tree.h"
+#include "tree-private.h"
 
 #include "tree-views.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-typedef struct Statistics Statistics;
-struct Statistics {
-  Statistics *next;
-  guint column;
-  gboolean is_ordered; // Its values are NAN until the order is accepted.
-  double values[SONDE_N_STATISTICS];
-};
-
-typedef struct {
-  SondeRow shown;
-  guint32 first_member, n_members;
-  guint32 first_child,
-      n_children;         // The first is 0 until they are made. Ids rise by scope and site.
-  guint32 sort_serial;    // Of the sort that its children are in.
-  Statistics *statistics; // Those that have been asked for.
-} Row;
-
-struct SondeTree {
-  SondeSheet *sheet;
-  SondeView view;
-  guint n_columns; // The measured ones.
-  GArray *rows, *members;
-  GArray *values; // A row's measured columns are one element.
-  GArray *order;  // Row ids. A row's children fill the range of their own ids, sorted.
-  guint sort_column, sort_serial;
-  gboolean descending, defers_statistics;
-  SondeStatisticsOrder *statistics_order;
-};
-
-static Row *get_row(const SondeTree *self, guint32 id) {
-  return &g_array_index(self->rows, Row, id);
-}
 
 static double *get_values(const SondeTree *self, guint32 id) {
   return (double *)self->values->data + (gsize)id * self->n_columns;
@@ -108,14 +75,6 @@ static void make_children(SondeTree *self, guint32 id) {
   get_row(self, id)->sort_serial = 0;
 }
 
-static void forget_statistics(gpointer data) {
-  for (Row *row = data; row->statistics;) {
-    Statistics *first = row->statistics;
-    row->statistics = first->next;
-    g_free(first);
-  }
-}
-
 static void sort_as_usual(SondeTree *self) {
   const SondeCosts *costs = self->sheet->costs;
   if (costs->n_metrics)
@@ -130,7 +89,7 @@ SondeTree *sonde_tree_new_around(SondeSheet *sheet, SondeView view, const SondeS
   self->view = view;
   self->n_columns = sheet->costs->n_metrics * 2;
   self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
-  g_array_set_clear_func(self->rows, forget_statistics);
+  g_array_set_clear_func(self->rows, sonde_row_forget_statistics);
   self->members = g_array_sized_new(FALSE, FALSE, sizeof(SondeMember), 1);
   self->values = g_array_new(FALSE, FALSE, MAX(self->n_columns, 1) * sizeof(double));
   self->order = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -188,7 +147,7 @@ void sonde_tree_set_sheet(SondeTree *self, SondeSheet *sheet) {
   g_autoptr(SondeSheet) before = self->sheet;
   self->sheet = sonde_sheet_ref(sheet);
   for (guint id = 0; id < self->rows->len; id++)
-    forget_statistics(get_row(self, id));
+    sonde_row_forget_statistics(get_row(self, id));
   g_clear_pointer(&self->statistics_order, sonde_statistics_order_free);
   guint column = self->sort_column;
   if (column != SONDE_COLUMN_NAME && column >= self->n_columns)
@@ -204,74 +163,12 @@ const SondeMember *sonde_tree_get_members(const SondeTree *self, guint32 row, gu
   return &g_array_index(self->members, SondeMember, get_row(self, row)->first_member);
 }
 
-static Statistics *find_statistics(const SondeTree *self, guint32 id, guint column) {
-  Statistics *known = get_row(self, id)->statistics;
-  while (known && known->column != column)
-    known = known->next;
-  return known;
-}
-
-static const Statistics *get_statistics(SondeTree *self, guint32 id, guint column) {
-  Statistics *statistics = find_statistics(self, id, column);
-  if (statistics)
-    return statistics;
-  Row *row = get_row(self, id);
-  statistics = g_new(Statistics, 1);
-  *statistics = (Statistics){row->statistics, column, self->defers_statistics};
-  row->statistics = statistics;
-  const SondeMember *members = &g_array_index(self->members, SondeMember, row->first_member);
-  if (!self->defers_statistics) {
-    sonde_sheet_compute_statistics(self->sheet, members, row->n_members, column,
-                                   statistics->values);
-    return statistics;
-  }
-  for (guint i = 0; i < SONDE_N_STATISTICS; i++)
-    statistics->values[i] = NAN;
-  if (!self->statistics_order)
-    self->statistics_order = sonde_statistics_order_new(self->sheet);
-  sonde_statistics_order_add(self->statistics_order, id, column, members, row->n_members);
-  return statistics;
-}
-
-static gboolean is_sorted_by_statistic(const SondeTree *self) {
-  return self->sort_column != SONDE_COLUMN_NAME && sonde_column_get_statistic(self->sort_column);
-}
-
-void sonde_tree_defer_statistics(SondeTree *self) {
-  self->defers_statistics = TRUE;
-  g_clear_pointer(&self->statistics_order, sonde_statistics_order_free);
-  for (guint id = 0; id < self->rows->len; id++)
-    for (Statistics **link = &get_row(self, id)->statistics, *one; (one = *link);)
-      if (one->is_ordered) {
-        *link = one->next;
-        g_free(one);
-      } else {
-        link = &one->next;
-      }
-  self->sort_serial += is_sorted_by_statistic(self);
-}
-
-SondeStatisticsOrder *sonde_tree_take_order(SondeTree *self) {
-  return g_steal_pointer(&self->statistics_order);
-}
-
-gboolean sonde_tree_accept_order(SondeTree *self, const SondeStatisticsOrder *order) {
-  for (guint i = 0; order->sheet == self->sheet && i < order->items->len; i++) {
-    const SondeOrderedStatistics *item = &g_array_index(order->items, SondeOrderedStatistics, i);
-    Statistics *statistics = find_statistics(self, item->row, item->column);
-    g_assert(statistics);
-    memcpy(statistics->values, item->values, sizeof item->values);
-    statistics->is_ordered = FALSE;
-  }
-  self->sort_serial += is_sorted_by_statistic(self);
-  return is_sorted_by_statistic(self);
-}
-
 double sonde_tree_get_value(SondeTree *self, guint32 row, guint column) {
   SondeStatistic statistic = sonde_column_get_statistic(column);
-  return statistic ? get_statistics(self, row, sonde_column_with(column, SONDE_STATISTIC_NONE))
-                         ->values[statistic]
-                   : sonde_sheet_compute(self->sheet, get_values(self, row), column);
+  return statistic
+             ? sonde_tree_get_statistics(self, row, sonde_column_with(column, SONDE_STATISTIC_NONE))
+                   ->values[statistic]
+             : sonde_sheet_compute(self->sheet, get_values(self, row), column);
 }
 
 guint sonde_tree_count_children(SondeTree *self, guint32 row) {
