@@ -41,9 +41,9 @@ static void on_typed(SondeSelectionPicker *self, GtkWidget *entry) {
   g_autoptr(GArray) profiles = parse(self, entry, &selection, &error)
                                    ? sonde_selection_list_profiles(&selection, self->run->database)
                                    : NULL;
-  const char *fault = !profiles        ? error->message
-                      : !profiles->len ? _("No thread of this run is in all of these")
-                                       : NULL;
+  const char *fault = error                         ? error->message
+                      : !profiles || !profiles->len ? _("No thread of this run is in all of these")
+                                                    : NULL;
   sonde_show_fault(entry, self->fault, fault);
   if (!fault)
     sonde_run_select(self->run, &selection);

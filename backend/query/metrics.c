@@ -138,9 +138,9 @@ SondeMetrics *sonde_metrics_change(const SondeMetrics *self, const char *old_nam
   g_autoptr(SondeMetrics) changed = sonde_metrics_new(self->database, definitions);
   g_autofree char *name = definition ? g_strstrip(g_strdup(definition->name)) : NULL;
   int metric = name ? sonde_metrics_find(changed, name) : -1;
-  const SondeFault *own = metric >= 0 ? &changed->all[metric].fault : NULL;
-  if (own && own->message) {
-    *fault = (SondeFault){g_strdup(own->message), own->start, own->end};
+  if (metric >= 0 && changed->all[metric].fault.message) {
+    *fault = changed->all[metric].fault;
+    fault->message = g_strdup(fault->message);
     return NULL;
   }
   for (guint i = changed->n_measured; i < changed->count; i++) {
