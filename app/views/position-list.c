@@ -33,6 +33,7 @@ static void fill(SondePositionList *self) {
   const SondeViewport *seen = &self->timeline->scene.viewport;
   g_autofree char *range = sonde_format_time_range(seen->from_ns, seen->to_ns);
   gtk_editable_set_text(GTK_EDITABLE(self->name), range);
+  gtk_editable_select_region(GTK_EDITABLE(self->name), 0, -1);
   sonde_show_fault(self->name, self->fault, NULL);
   g_clear_pointer(&self->positions, g_array_unref);
   self->positions = sonde_positions_load(self->timeline->run->database);
