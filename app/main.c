@@ -46,23 +46,39 @@ static void on_activate(GtkApplication *application) {
   on_new_window(NULL, NULL, application);
 }
 
-static void on_open(GtkApplication *application, GFile **files, int count) {
+static SondeOpening *start_opening(GFile *file) {
+  g_autofree char *name = g_file_get_parse_name(file);
+  return sonde_opening_start(g_file_peek_path(file) ? g_file_peek_path(file) : name);
+}
+
+static void on_open(GtkApplication *application, GFile **files, int count, const char *,
+                    SondeOpening **early) {
   for (int i = 0; i < count; i++) {
+    SondeOpening *opening = *early ? g_steal_pointer(early) : start_opening(files[i]);
     SondeWindow *window = sonde_window_new(application);
-    g_autofree char *name = g_file_get_parse_name(files[i]);
-    sonde_window_open(window, g_file_peek_path(files[i]) ? g_file_peek_path(files[i]) : name, NULL);
+    sonde_window_open(window, opening, NULL);
     gtk_window_present(GTK_WINDOW(window));
   }
 }
 
+// A lone run loads while GTK starts, which must then leave the locale alone.
+static SondeOpening *start_early(int argc, char **argv) {
+  gtk_disable_setlocale();
+  if (argc != 2 || *argv[1] == '-')
+    return NULL;
+  g_autoptr(GFile) file = g_file_new_for_commandline_arg(argv[1]);
+  return start_opening(file);
+}
+
 int main(int argc, char **argv) {
   sonde_installation_set_up_locale();
+  SondeOpening *early = start_early(argc, argv);
   g_set_application_name(_("Sonde"));
   // Each start is a process of its own, as programs must run in that shell's environment.
   g_autoptr(AdwApplication) application =
       adw_application_new(APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
   g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
   g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
-  g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
+  g_signal_connect(application, "open", G_CALLBACK(on_open), &early);
   return g_application_run(G_APPLICATION(application), argc, argv);
 }

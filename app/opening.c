@@ -3,40 +3,41 @@
 #include "attribute/analysis.h"
 #include "installation.h"
 
-typedef struct {
+// The task owns it.
+struct SondeOpening {
+  GTask *task;
   char *folder;
-  SondeOpeningProgress *progress;
+  SondeOpeningFollower follower;
+  guint progress_source;
   _Atomic(const char *) stage;
   _Atomic double fraction;
-} Opening;
+};
 
-static void free_opening(gpointer opening) {
-  g_free(((Opening *)opening)->folder);
+static void free_task_data(gpointer opening) {
+  g_free(((SondeOpening *)opening)->folder);
   g_free(opening);
 }
 
 static void note_progress(const char *stage, double fraction, gpointer data) {
-  Opening *opening = data;
-  opening->stage = stage;
-  opening->fraction = fraction;
+  SondeOpening *self = data;
+  self->stage = stage;
+  self->fraction = fraction;
 }
 
-static gboolean show_progress(gpointer task) {
-  Opening *opening = g_task_get_task_data(task);
-  if (g_task_get_completed(task) || g_cancellable_is_cancelled(g_task_get_cancellable(task)))
-    return G_SOURCE_REMOVE;
-  opening->progress(g_task_get_source_object(task), opening->stage, opening->fraction);
+static gboolean show_progress(gpointer data) {
+  SondeOpening *self = data;
+  self->follower.progress(self->follower.owner, self->stage, self->fraction);
   return G_SOURCE_CONTINUE;
 }
 
 static void open_in_thread(GTask *task, gpointer, gpointer data, GCancellable *cancellable) {
-  Opening *opening = data;
+  SondeOpening *self = data;
   g_autofree char *example = sonde_installation_dup_path(SONDE_PART_EXAMPLE_SOURCE);
   g_autofree char *move = g_strconcat("data/example/galaxy.c=", example, "/galaxy.c", NULL);
   SondeAnalysisOptions options = {.moves = (const char *[]){move, NULL}};
-  SondeJob job = {cancellable, note_progress, opening};
+  SondeJob job = {cancellable, note_progress, self};
   GError *error = NULL;
-  g_autoptr(SondeDatabase) database = sonde_open_run(opening->folder, &options, &job, &error);
+  g_autoptr(SondeDatabase) database = sonde_open_run(self->folder, &options, &job, &error);
   SondeRun *run = database ? sonde_run_new(database, &job, &error) : NULL;
   if (run)
     g_task_return_pointer(task, run, g_object_unref);
@@ -44,19 +45,38 @@ static void open_in_thread(GTask *task, gpointer, gpointer data, GCancellable *c
     g_task_return_error(task, error);
 }
 
-void sonde_opening_start(gpointer source, const char *folder, GCancellable *cancellable,
-                         SondeOpeningProgress *progress, GAsyncReadyCallback callback) {
-  enum { PROGRESS_PERIOD_MS = 150 };
-  Opening *opening = g_new0(Opening, 1);
-  opening->folder = g_strdup(folder);
-  opening->progress = progress;
-  opening->stage = "";
-  GTask *task = g_task_new(source, cancellable, callback, NULL);
-  g_task_set_task_data(task, opening, free_opening);
-  g_task_run_in_thread(task, open_in_thread);
-  g_timeout_add_full(G_PRIORITY_DEFAULT, PROGRESS_PERIOD_MS, show_progress, task, g_object_unref);
+static void on_opened(GObject *, GAsyncResult *result, gpointer data) {
+  SondeOpening *self = data;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(SondeRun) run = g_task_propagate_pointer(G_TASK(result), &error);
+  if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    self->follower.done(self->follower.owner, run, error);
 }
 
-SondeRun *sonde_opening_finish(GAsyncResult *result, GError **error) {
-  return g_task_propagate_pointer(G_TASK(result), error);
+SondeOpening *sonde_opening_start(const char *path) {
+  g_autofree char *found = sonde_find_run_folder(path);
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  SondeOpening *self = g_new0(SondeOpening, 1);
+  self->folder = g_canonicalize_filename(found, NULL);
+  self->stage = "";
+  self->task = g_task_new(NULL, cancellable, on_opened, self);
+  g_task_set_task_data(self->task, self, free_task_data);
+  g_task_run_in_thread(self->task, open_in_thread);
+  return self;
+}
+
+void sonde_opening_free(SondeOpening *self) {
+  g_clear_handle_id(&self->progress_source, g_source_remove);
+  g_cancellable_cancel(g_task_get_cancellable(self->task));
+  g_object_unref(self->task);
+}
+
+const char *sonde_opening_get_folder(const SondeOpening *self) {
+  return self->folder;
+}
+
+void sonde_opening_follow(SondeOpening *self, SondeOpeningFollower follower) {
+  enum { PROGRESS_PERIOD_MS = 150 };
+  self->follower = follower;
+  self->progress_source = g_timeout_add(PROGRESS_PERIOD_MS, show_progress, self);
 }

@@ -46,7 +46,7 @@ static void stop_and_close(GSimpleAction *, GVariant *, gpointer self) {
 
 static void open_in_new_window(SondeWindow *self, const char *path, const char *page) {
   SondeWindow *other = sonde_window_new(gtk_window_get_application(GTK_WINDOW(self)));
-  sonde_window_open(other, path, page);
+  sonde_window_open(other, sonde_opening_start(path), page);
   gtk_window_present(GTK_WINDOW(other));
 }
 
@@ -62,7 +62,7 @@ void sonde_window_open_beside(SondeWindow *self, const char *path) {
   if (shows_run(self) || self->opening)
     open_in_new_window(self, path, NULL);
   else
-    sonde_window_open(self, path, NULL);
+    sonde_window_open(self, sonde_opening_start(path), NULL);
 }
 
 static void on_run_chosen(gpointer self, const char *path, gpointer) {
@@ -71,7 +71,7 @@ static void on_run_chosen(gpointer self, const char *path, gpointer) {
 }
 
 static void show_recorded(GSimpleAction *, GVariant *, gpointer self) {
-  sonde_window_open(self, get_recorded_folder(self), NULL);
+  sonde_window_open(self, sonde_opening_start(get_recorded_folder(self)), NULL);
 }
 
 static void open_run(GSimpleAction *, GVariant *, gpointer self) {
@@ -91,7 +91,7 @@ static void open_folder(GSimpleAction *, GVariant *folder, gpointer self) {
 static void reload(GSimpleAction *, GVariant *, gpointer data) {
   SondeWindow *self = data;
   SondeRunPage *page = SONDE_RUN_PAGE(adw_bin_get_child(self->run_holder));
-  sonde_window_open(self, self->folder,
+  sonde_window_open(self, sonde_opening_start(self->folder),
                     adw_view_stack_get_visible_child_name(sonde_run_page_get_pages(page)));
 }
 

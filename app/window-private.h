@@ -22,7 +22,7 @@ struct _SondeWindow {
 
   char *folder;           // Of the run that is open, or being opened.
   const char *first_page; // Interned.
-  GCancellable *opening;  // NULL unless one is being opened.
+  SondeOpening *opening;  // NULL unless one is being opened.
   gboolean closes_after_recording;
 };
 

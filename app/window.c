@@ -1,8 +1,7 @@
 #include "window-private.h"
 
-#include "attribute/analysis.h"
 #include "commands.h"
-#include "opening.h"
+
 #include "settings.h"
 
 #include <glib/gi18n.h>
@@ -43,8 +42,7 @@ static void update_header(SondeWindow *self) {
 }
 
 static void cancel_opening(SondeWindow *self) {
-  g_cancellable_cancel(self->opening);
-  g_clear_object(&self->opening);
+  g_clear_pointer(&self->opening, sonde_opening_free);
 }
 
 void sonde_window_show_page(SondeWindow *self, gpointer page) {
@@ -63,12 +61,8 @@ static void on_opening_progress(gpointer data, const char *stage, double fractio
   sonde_window_show_page(self, self->loading_page);
 }
 
-static void on_opened(GObject *object, GAsyncResult *result, gpointer) {
-  SondeWindow *self = SONDE_WINDOW(object);
-  g_autoptr(GError) error = NULL;
-  g_autoptr(SondeRun) run = sonde_opening_finish(result, &error);
-  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
+static void on_opened(gpointer data, SondeRun *run, const GError *error) {
+  SondeWindow *self = data;
   sonde_settings_note_recent(self->folder, run != NULL);
   show_recent(self);
   if (run) {
@@ -84,15 +78,13 @@ static void on_opened(GObject *object, GAsyncResult *result, gpointer) {
   }
 }
 
-void sonde_window_open(SondeWindow *self, const char *folder, const char *page) {
-  g_autofree char *found = sonde_find_run_folder(folder);
-  char *absolute = g_canonicalize_filename(found, NULL);
+void sonde_window_open(SondeWindow *self, SondeOpening *opening, const char *page) {
   g_free(self->folder);
-  self->folder = absolute;
+  self->folder = g_strdup(sonde_opening_get_folder(opening));
   cancel_opening(self);
-  self->opening = g_cancellable_new();
+  self->opening = opening;
   self->first_page = g_intern_string(page ? page : "profile");
-  sonde_opening_start(self, absolute, self->opening, on_opening_progress, on_opened);
+  sonde_opening_follow(opening, (SondeOpeningFollower){on_opening_progress, on_opened, self});
   if (!gtk_widget_get_visible(GTK_WIDGET(self)))
     on_opening_progress(self, "", 0);
 }
@@ -121,7 +113,7 @@ static void on_recording_changed(SondeWindow *self) {
   } else if (has_run) {
     if (failure)
       show_toast(self, failure, _("Show _Output"), "win.show-output");
-    sonde_window_open(self, sonde_recording_get_folder(recording), NULL);
+    sonde_window_open(self, sonde_opening_start(sonde_recording_get_folder(recording)), NULL);
   }
 }
 

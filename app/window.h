@@ -1,6 +1,8 @@
 // The main window. It shows one page at a time, and holds at most one run and one recording.
 #pragma once
 
+#include "opening.h"
+
 #include <adwaita.h>
 
 #define SONDE_TYPE_WINDOW (sonde_window_get_type())
@@ -8,5 +10,5 @@ G_DECLARE_FINAL_TYPE(SondeWindow, sonde_window, SONDE, WINDOW, AdwApplicationWin
 
 SondeWindow *sonde_window_new(GtkApplication *application);
 
-// Opens a run, by its folder or a file in it, on one of its pages, or with NULL on the profile.
-void sonde_window_open(SondeWindow *window, const char *folder, const char *page);
+// Takes the opening, and then shows its run on one of its pages, or with NULL on the profile.
+void sonde_window_open(SondeWindow *window, SondeOpening *opening, const char *page);

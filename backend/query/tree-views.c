@@ -43,12 +43,12 @@ static void list_called_functions(const SondeNode *nodes, guint32 parent, GArray
       add(children, nodes[id].scope, 0, id, id);
 }
 
-static void list_caller(const SondeNode *nodes, const SondeMember *member, gboolean by_site,
+static void list_caller(SondeCallTree *tree, const SondeMember *member, gboolean by_site,
                         GArray *children) {
-  const SondeNode *callee = &nodes[member->shown];
-  guint32 caller = nodes[callee->parent].frame;
+  guint32 caller = sonde_call_tree_get_caller(tree, member->shown);
   if (caller)
-    add(children, nodes[caller].scope, by_site ? callee->site : 0, member->node, caller);
+    add(children, tree->nodes[caller].scope, by_site ? tree->nodes[member->shown].site : 0,
+        member->node, caller);
 }
 
 // A call counts towards the inclusive cost of its line.
@@ -80,7 +80,7 @@ void sonde_view_list_children(SondeView view, const SondeCosts *costs, const Son
     else if (view == SONDE_VIEW_CALLEES)
       list_called_functions(tree->nodes, member.node, members);
     else if (goes_up)
-      list_caller(tree->nodes, &member, view == SONDE_VIEW_BOTTOM_UP, members);
+      list_caller(tree, &member, view == SONDE_VIEW_BOTTOM_UP, members);
     else if (row->kind == SONDE_KIND_MODULE || row->kind == SONDE_KIND_FILE)
       add(members, find_scope_in(tree, tree->nodes[member.node].scope, row->scope), 0, member.node,
           member.node);
