@@ -7,7 +7,8 @@ gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 
 base = declare_dependency(
   link_with: static_library('base',
-    'file-tree.c', 'installation.c', 'interner.c', 'job.c', 'source-text.c', 'user-folder.c',
+    'file-tree.c', 'installation.c', 'interner.c', 'job.c', 'runtime-libraries.c',
+    'source-text.c', 'user-folder.c',
     include_directories: backend_includes, dependencies: gio),
   include_directories: backend_includes,
   dependencies: [gio, cc.find_library('m')],

@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 static const char *const view_names[] = {
-    "summary", "functions", "top-down", "bottom-up", "flat",      "callers",  "callees", "flame",
-    "source",  "assembly",  "by-rank",  "sorted",    "histogram", "timeline", "stacks",  NULL};
+    "summary",  "functions", "top-down", "bottom-up", "flat",   "callers",   "callees",
+    "flame",    "source",    "assembly", "by-rank",   "sorted", "histogram", "timeline",
+    "stacks",   "parallel",  "balance",  "causes",    "mpi",    "sizes",     "matrix",
+    "messages", "files",     "io-sizes", "tracks",    NULL};
 static const char *const output_names[] = {"text", "csv", "json",       "folded",
                                            "png",  "svg", "trace-json", NULL};
 
@@ -195,7 +197,11 @@ gboolean sonde_report_request_parse(SondeReportRequest *self, int *argc, char **
          "  callers, callees, source, assembly   of the dearest function, or of --scope\n"
          "  by-rank, sorted, histogram           of the total, or of --scope; also png, svg\n"
          "  flame                                also png, svg, folded\n"
-         "  timeline                             also png, svg, trace-json\n\n"
+         "  timeline                             also png, svg, trace-json\n"
+         "  parallel                             a job’s efficiencies, on one screen\n"
+         "  balance, causes                      each rank’s time; who caused the wait\n"
+         "  mpi, sizes, matrix, messages         MPI by call site, size, pair and message\n"
+         "  files, io-sizes, tracks              I/O by file and size; I/O and heap over time\n\n"
          "(I) is inclusive: a scope with all that it calls. (E) is exclusive: the scope alone.\n"
          "A SET reads like 0-3,8,16-63:4. Times are seconds from the start, or have a unit.\n"
          "A PATTERN is a name, may hold * and ?, or is a /regular expression/.\n"

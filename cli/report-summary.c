@@ -62,18 +62,22 @@ static void print_hot_path(SondeSheet *sheet, guint metric) {
   sonde_table_print(table, 2, stdout);
 }
 
-int sonde_report_summary(const SondeReport *report) {
-  enum { FIRST_METRIC_ROWS = 15, OTHER_METRIC_ROWS = 5 };
-  const SondeReportRequest *request = report->request;
-  if (request->output != SONDE_OUTPUT_TEXT || request->statistics || request->find ||
-      request->scope)
-    return sonde_report_tree(report);
+void sonde_report_print_title(const SondeReport *report) {
   const SondeDatabase *database = report->whole->database;
   const SondeFacts *facts = sonde_database_get_facts(database);
   g_autofree char *title =
       sonde_dup_printable(facts ? facts->command : sonde_database_get_title(database));
   g_autofree char *size = sonde_describe_size(database);
   printf("%s\n%s\n", title, size);
+}
+
+int sonde_report_summary(const SondeReport *report) {
+  enum { FIRST_METRIC_ROWS = 15, OTHER_METRIC_ROWS = 5 };
+  const SondeReportRequest *request = report->request;
+  if (request->output != SONDE_OUTPUT_TEXT || request->statistics || request->find ||
+      request->scope)
+    return sonde_report_tree(report);
+  sonde_report_print_title(report);
   g_autoptr(SondeTree) functions = sonde_tree_new(report->sheet, SONDE_VIEW_FUNCTIONS);
   guint n_shown = 0;
   for (guint i = 0; report->sheet->costs->n_metrics && i < report->shown->len; i++) {

@@ -189,6 +189,8 @@ static int write_view(const SondeReport *self) {
     sonde_say("%s", caveat);
   if (request->output == SONDE_OUTPUT_FOLDED)
     return sonde_report_flame(self);
+  if (request->view >= SONDE_REPORT_PARALLEL)
+    return sonde_report_parallel(self);
   return writers[request->view] ? writers[request->view](self) : sonde_report_tree(self);
 }
 

@@ -21,6 +21,10 @@ int sonde_report_assembly(const SondeReport *report);
 int sonde_report_plot(const SondeReport *report);
 int sonde_report_timeline(const SondeReport *report);
 int sonde_report_stacks(const SondeReport *report);
+int sonde_report_parallel(const SondeReport *report);
+
+// The command and the run's size, a line each.
+void sonde_report_print_title(const SondeReport *report);
 
 static inline SondeRecordFormat sonde_report_get_record_format(const SondeReport *report) {
   return report->request->output == SONDE_OUTPUT_JSON ? SONDE_RECORDS_JSON : SONDE_RECORDS_CSV;

@@ -58,6 +58,16 @@ def path_to(rows: list[Row], row: Row) -> list[str]:
     return names
 
 
+def read_facts(output: str, metrics: Sequence[str]) -> dict[tuple[str, str], float]:
+    facts: dict[tuple[str, str], float] = collections.defaultdict(float)
+    for line in output.splitlines():
+        if line.startswith("truth\t"):
+            _, function, metric, value = line.split("\t")
+            if metric in metrics:
+                facts[function, metric] += float(value)
+    return facts
+
+
 def without_facts(output: str) -> list[str]:
     return [line for line in output.splitlines() if not line.startswith("truth\t")]
 
@@ -132,18 +142,18 @@ class Trial:
     def check_facts(self, output: str, metrics: Sequence[str] = ("CPU time", "Wait time"),
                     tolerance: float = 0.1) -> None:
         """Compares the profile with what the program has measured of itself."""
-        facts: dict[tuple[str, str], float] = collections.defaultdict(float)
-        for line in output.splitlines():
-            if line.startswith("truth\t"):
-                _, function, metric, value = line.split("\t")
-                if metric in metrics:
-                    facts[function, metric] += float(value)
+        facts = read_facts(output, metrics)
         rows = self.rows("functions")
         assert rows
         for (function, metric), expected in facts.items():
             slack = 0.08 if metric == "Wait time" else 0.03
             assert cost(rows, function, f"{metric} (I)") == pytest.approx(
                 expected, rel=tolerance, abs=slack), f"{metric} of {function}"
+
+    def check_counts(self, output: str, metrics: Sequence[str]) -> None:
+        """The same for what must be exact."""
+        facts, rows = read_facts(output, metrics), self.rows("functions")
+        assert facts and facts == {key: cost(rows, key[0], f"{key[1]} (I)") for key in facts}
 
     def need_perf_events(self) -> None:
         if "page-faults" not in self.sonde("events").stdout:

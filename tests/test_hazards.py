@@ -12,6 +12,7 @@ from driver import CC, PROGRAMS, Trial, cost, need, without_facts
 HAZARDS = sorted(path.name for path in (PROGRAMS / "hazards").glob("*.c*"))
 # These have stacks that do not lead to the start of a thread.
 WITH_PARTIAL_STACKS = ["coroutines.c"]
+COUNTING = ["-e", "io", "-e", "memory"]
 
 
 def build_hazard(trial: Trial, name: str) -> Path:
@@ -23,11 +24,11 @@ def build_hazard(trial: Trial, name: str) -> Path:
     return trial.folder / "hazard"
 
 
-@pytest.mark.parametrize("options", [[], ["-e", "cpu@f4000", "-e", "page-faults@7"]],
-                         ids=["default", "fast"])
+@pytest.mark.parametrize("options", [[], ["-e", "cpu@f4000", "-e", "page-faults@7"], COUNTING],
+                         ids=["default", "fast", "counting"])
 @pytest.mark.parametrize("name", HAZARDS)
 def test_hazard(trial: Trial, name: str, options: list[str]) -> None:
-    if options:
+    if "page-faults@7" in options:
         trial.need_perf_events()
     program = build_hazard(trial, name)
     alone = trial.run(program)
@@ -61,11 +62,12 @@ def test_inherited_state_is_passed_on(trial: Trial) -> None:
     assert "descriptor 7" in recorded.stdout and "descriptor 0" not in recorded.stdout
 
 
-def test_address_sanitizer(trial: Trial) -> None:
+@pytest.mark.parametrize("options", [[], COUNTING], ids=["default", "counting"])
+def test_address_sanitizer(trial: Trial, options: list[str]) -> None:
     trial.shell(f"{CC} -fsanitize=address @/hazards/blocked-signals.c -o hazard")
     if trial.run("./hazard").returncode != 0:
         pytest.skip("AddressSanitizer does not work here")
-    trial.check_facts(trial.record("./hazard").stdout)
+    trial.check_facts(trial.record("./hazard", options=options).stdout)
 
 
 def test_program_with_its_own_libunwind(trial: Trial) -> None:
@@ -121,7 +123,10 @@ def test_preload_interface(prefix: Path, trial: Trial) -> None:
     need("nm", "readelf")
     preload = next(prefix.rglob("libsonde-preload.so"))
     symbols = trial.must("nm", "-D", "--defined-only", "--format=just-symbols", preload).stdout
-    assert set(symbols.split()) == set("""
+    runtimes = r"P?MPI_\w+@SONDE_UNSEEN|SONDE_UNSEEN|GOMP_\w+|omp_(un)?set_\w*lock_?|ompt_start_tool"
+    assert {name for name in symbols.split() if not re.fullmatch(runtimes, name)} == set("""
+        dlclose pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock
+        pthread_rwlock_rdlock pthread_rwlock_wrlock
         execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
         system popen pthread_create thrd_create pthread_cancel sigaction sigaltstack syscall
         sonde_hook_region_begin sonde_hook_region_end sonde_hook_set_sampling

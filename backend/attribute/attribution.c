@@ -1,15 +1,16 @@
 #include "attribution.h"
 
+#include "charged-work.h"
 #include "packing.h"
-#include "record/measurement-reader.h"
 #include "team.h"
 
 #include <glib/gi18n.h>
 
 typedef struct {
   SondeProfileBuilder *profile; // NULL once it has ended.
-  guint64 time_ns;              // The end of its last sample.
-  SondeTraceElement last;       // The latest that takes any time.
+  gboolean is_over;
+  guint64 time_ns;        // The end of its last sample.
+  SondeTraceElement last; // The latest that takes any time.
 } Thread;
 
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
   GVariant *planned_metrics;
   GHashTable *module_ids;
   SondeInterner *planned_paths;
-  const guint64 *leaves;
+  const SondeLeaf *leaves;
+  const SondeCharge *charges;
 
   // Of one rank. The same thread of joined runs is one profile.
   GArray *threads;
@@ -33,19 +35,27 @@ typedef struct {
   const SondeAttributionTask *task;
   const SondeMeasurementFile *file;
   GArray *metrics, *modules, *paths; // From the file's ids to the plan's.
+  guint16 counted[SONDE_N_COUNTED];  // The ids of those metrics, plus one.
+  GArray *work;                      // Of the thread that is charged, if any.
   gboolean has_changed;              // The file has something that the survey did not see.
 } Attribution;
 
-static void take_metric(gpointer data, const SondeMeasuredMetric *measured) {
-  Attribution *self = data;
+// Its id plus one, or 0.
+static guint32 find_metric(const Attribution *self, const char *wanted) {
   GVariantIter all;
   g_variant_iter_init(&all, self->planned_metrics);
-  guint32 run, id = 0;
-  gboolean is_found = FALSE;
-  for (const char *name; !is_found && g_variant_iter_next(&all, "(u&su)", &run, &name, &id);)
-    is_found = run == self->file->run && g_str_equal(name, measured->name);
-  self->has_changed |= !is_found;
-  g_array_append_vals(self->metrics, &(Metric){id, measured->role}, 1);
+  guint32 run, id;
+  for (const char *name; g_variant_iter_next(&all, "(u&su)", &run, &name, &id);)
+    if (run == self->file->run && g_str_equal(name, wanted))
+      return id + 1;
+  return 0;
+}
+
+static void take_metric(gpointer data, const SondeMeasuredMetric *measured) {
+  Attribution *self = data;
+  guint32 number = find_metric(self, measured->name);
+  self->has_changed |= !number;
+  g_array_append_vals(self->metrics, &(Metric){number - 1, measured->role}, 1);
 }
 
 static void take_module(gpointer data, const SondeMeasuredModule *measured) {
@@ -81,6 +91,7 @@ static void take_thread(gpointer data, guint32, guint64 time_ns) {
   if (number >= self->threads->len)
     g_array_set_size(self->threads, number + 1);
   Thread *thread = &g_array_index(self->threads, Thread, number);
+  thread->is_over = FALSE;
   if (!thread->profile)
     thread->profile = sonde_builder_begin_profile(
         self->builder, &(SondeProfile){self->task->host, self->task->rank, number, -1});
@@ -102,13 +113,21 @@ static void end_profile(const Attribution *self, Thread *thread) {
     sonde_builder_end_profile(self->builder, g_steal_pointer(&thread->profile));
 }
 
+// Tallies may still come after it.
 static void take_thread_end(gpointer data, guint32 index, guint64) {
   const Attribution *self = data;
   Thread *thread = get_thread(self, index);
-  if (thread->profile)
+  if (!thread->is_over)
     close_trace(thread, FALSE);
-  if (self->has_one_run)
+  thread->is_over = TRUE;
+  if (self->has_one_run && !self->task->families)
     end_profile(self, thread);
+}
+
+static guint get_twin(const Attribution *self, guint32 thread, const SondeLeaf *leaf) {
+  gboolean is_serial = !leaf->openmp_metric && thread == 0 && !leaf->is_in_mpi &&
+                       self->task->families >> SONDE_FAMILY_OPENMP & 1;
+  return self->counted[is_serial ? SONDE_COUNTED_SERIAL : leaf->openmp_metric];
 }
 
 // A sample stands for the time before it. What it leaves of a longer gap shows as not running.
@@ -117,32 +136,77 @@ static void take_sample(gpointer data, guint32 index, guint32 metric_index, guin
   enum { COUNTER_SPAN_NS = 4000000, LEAST_GAP_NS = 2000000 };
   Attribution *self = data;
   Thread *thread = get_thread(self, index);
-  if (!thread->profile || self->has_changed)
+  if (thread->is_over || self->has_changed)
     return;
   const Metric *metric = &g_array_index(self->metrics, Metric, metric_index);
-  guint32 leaf = self->leaves[g_array_index(self->paths, guint32, node)];
+  const SondeLeaf *leaf = &self->leaves[g_array_index(self->paths, guint32, node)];
   guint64 end_ns = MAX(time_ns + self->task->shift_ns, thread->time_ns);
   guint64 span_ns = metric->role == SONDE_ROLE_COUNT ? COUNTER_SPAN_NS : weight * 1000;
   if (end_ns - thread->time_ns > span_ns + LEAST_GAP_NS) {
     close_trace(thread, FALSE);
     thread->time_ns = end_ns - span_ns;
   }
-  add_element(thread, (SondeTraceElement){thread->time_ns, leaf, metric->id, weight}, end_ns);
+  gboolean is_time = metric->role != SONDE_ROLE_COUNT;
+  if (self->task->n_charges && index == self->charges[self->task->first_charge].thread &&
+      !leaf->is_in_mpi && end_ns > thread->time_ns)
+    g_array_append_vals(self->work, &(SondeWork){thread->time_ns, end_ns, leaf->context}, 1);
+  add_element(thread,
+              (SondeTraceElement){thread->time_ns, leaf->context, metric->id, weight,
+                                  is_time ? get_twin(self, index, leaf) : 0},
+              end_ns);
+}
+
+static void add_tally(const Attribution *self, guint32 index, SondeTally tally) {
+  for (guint i = 0; i < G_N_ELEMENTS(tally.metrics); i++)
+    tally.metrics[i] = self->counted[sonde_metrics_of_tallies[tally.kind][i]];
+  if (get_thread(self, index)->profile)
+    sonde_profile_builder_add_tally(get_thread(self, index)->profile, &tally);
+}
+
+static void take_tally(gpointer data, guint32 index, const SondeTally *measured) {
+  const Attribution *self = data;
+  if (self->has_changed || measured->kind == SONDE_TALLY_TASK || measured->kind >= SONDE_TALLY_STAY)
+    return;
+  SondeTally tally = *measured;
+  tally.from_ns += self->task->shift_ns;
+  tally.to_ns += self->task->shift_ns;
+  tally.place = self->leaves[g_array_index(self->paths, guint32, tally.place)].context;
+  if (sonde_tally_is_io(tally.kind))
+    tally.subject = g_array_index(self->modules, guint32, tally.subject);
+  add_tally(self, index, tally);
+}
+
+static void add_charges(const Attribution *self) {
+  const SondeCharge *charges = self->charges + self->task->first_charge;
+  SondeWork *work = (SondeWork *)self->work->data;
+  sonde_spread_charges(charges, self->task->n_charges, work, self->work->len);
+  for (guint i = 0; i < self->work->len; i++)
+    if (work[i].ns >= 1)
+      add_tally(self, charges->thread,
+                (SondeTally){work[i].from_ns,
+                             work[i].to_ns,
+                             {.ns = (guint64)work[i].ns},
+                             work[i].context,
+                             .kind = SONDE_TALLY_BLAME});
+  g_array_set_size(self->work, 0);
 }
 
 static gboolean read_file(Attribution *self, GError **error) {
-  static const SondeMeasurementVisitor visitor = {
-      NULL, take_metric, take_module, take_node, take_thread, take_thread_end, take_sample};
+  static const SondeMeasurementVisitor visitor = {NULL,        take_metric, take_module,
+                                                  take_node,   take_thread, take_thread_end,
+                                                  take_sample, take_tally};
+  for (guint i = 1; i < SONDE_N_COUNTED; i++)
+    self->counted[i] = self->task->families >> sonde_counted_metrics[i].family & 1
+                           ? find_metric(self, sonde_counted_metrics[i].measured.name)
+                           : 0;
   g_array_set_size(self->metrics, 0);
   g_array_set_size(self->modules, 1);
   g_array_set_size(self->paths, 1);
-  g_autoptr(GError) failure = NULL;
-  sonde_measurement_read(self->file->path, self->file->bytes, &visitor, self, &failure);
-  // The survey has reported any damage.
-  if (failure && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
-    g_propagate_error(error, g_steal_pointer(&failure));
+  g_autofree char *damage = NULL; // The survey has reported it.
+  if (!sonde_measurement_file_read(self->file, &visitor, self, &damage, error))
     return FALSE;
-  }
+  if (self->task->n_charges)
+    add_charges(self);
   if (self->has_changed)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, _("“%s” has changed during the analysis"),
                 self->file->path);
@@ -170,7 +234,7 @@ static gboolean attribute_process(Attribution *self, const SondeAttributionTask 
     return FALSE;
   for (guint i = 0; i < self->n_threads; i++) {
     Thread *thread = get_thread(self, i);
-    if (thread->profile)
+    if (!thread->is_over)
       close_trace(thread, (gboolean)task->is_standing);
     if (self->has_one_run)
       end_profile(self, thread);
@@ -230,6 +294,7 @@ gboolean sonde_attribute(GVariant *plan, guint member, guint team_size, SondeBui
   g_autoptr(GArray) metrics = g_array_new(FALSE, FALSE, sizeof(Metric));
   g_autoptr(GArray) modules = g_array_new(FALSE, TRUE, sizeof(guint32));
   g_autoptr(GArray) paths = g_array_new(FALSE, TRUE, sizeof(guint32));
+  g_autoptr(GArray) work = g_array_new(FALSE, FALSE, sizeof(SondeWork));
   Attribution self = {
       .builder = builder,
       .files = files,
@@ -237,7 +302,9 @@ gboolean sonde_attribute(GVariant *plan, guint member, guint team_size, SondeBui
       .planned_metrics = planned_metrics,
       .module_ids = module_ids,
       .planned_paths = planned_paths,
-      .leaves = sonde_unpack_array(plan, SONDE_PLAN_LEAVES, sizeof(guint64), &(gsize){0}),
+      .leaves = sonde_unpack_array(plan, SONDE_PLAN_LEAVES, sizeof(SondeLeaf), &(gsize){0}),
+      .charges = sonde_unpack_array(plan, SONDE_PLAN_CHARGES, sizeof(SondeCharge), &(gsize){0}),
+      .work = work,
       .threads = threads,
       .metrics = metrics,
       .modules = modules,

@@ -123,6 +123,12 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
                                 "“ulimit -l” for the higher rate.")},
       {"multiplexed_samples", N_("In %d samples the counters took turns on the hardware, and were "
                                  "scaled up. Record fewer at once for exact counts.")},
+      {"pathless_calls", N_("%d calls had more call paths than there is room for, and count under "
+                            "“<no call path>”.")},
+      {"unknown_mpi", N_("%d processes use an MPI with neither Open MPI’s interface nor MPICH’s. "
+                         "They are sampled, but their MPI calls and messages are not counted.")},
+      {"own_allocator", N_("%d processes have their allocator in the executable, where its calls "
+                           "cannot be counted. Link it as a shared library.")},
       {"slowed_samples", NULL},
       {"pauses", NULL}};
   for (gsize i = 0; i < G_N_ELEMENTS(tallies); i++) {

@@ -1,16 +1,19 @@
 #include "context-map.h"
 
+#include "struct/names.h"
+
 struct SondeContextMap {
   SondeBuilder *builder;
   GHashTable *ids; // The builder's id for a module, a file's path or a function, by its address.
   GPtrArray *files;
   GPtrArray *nest; // Scratch.
+  GHashTable *task_bodies;
 };
 
 SondeContextMap *sonde_context_map_new(SondeBuilder *builder) {
   SondeContextMap *self = g_new(SondeContextMap, 1);
   *self = (SondeContextMap){builder, g_hash_table_new(NULL, NULL), g_ptr_array_new(),
-                            g_ptr_array_new()};
+                            g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
   g_ptr_array_add(self->files, NULL);
   return self;
 }
@@ -19,6 +22,7 @@ void sonde_context_map_free(SondeContextMap *self) {
   g_hash_table_unref(self->ids);
   g_ptr_array_unref(self->files);
   g_ptr_array_unref(self->nest);
+  g_hash_table_unref(self->task_bodies);
   g_free(self);
 }
 
@@ -50,14 +54,46 @@ static guint32 get_file(SondeContextMap *self, const char *path) {
   return remember(self, path, id);
 }
 
+static const SondeCodeScope *get_outermost(const SondeCodeScope *scope) {
+  while (scope->parent)
+    scope = scope->parent;
+  return scope;
+}
+
+void sonde_context_map_name_task(SondeContextMap *self, const SondeRunModule *module,
+                                 guint64 module_offset) {
+  const SondeCodeLocation *location =
+      module && module->structure ? sonde_structure_locate(module->structure, module_offset) : NULL;
+  if (location)
+    g_hash_table_add(self->task_bodies, (gpointer)get_outermost(location->scope));
+}
+
+// NULL where the function's own name will do.
+static char *make_name(const SondeContextMap *self, const SondeRunModule *module,
+                       const SondeCodeScope *scope) {
+  g_autofree char *base =
+      g_path_get_basename(scope->name && scope->source.file ? scope->source.file : module->name);
+  SondeOutlined outlined =
+      scope->name ? sonde_name_classify_outlined(scope->name) : SONDE_NOT_OUTLINED;
+  if (!scope->name)
+    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", base, scope->address);
+  if (!outlined)
+    return NULL;
+  const char *what =
+      outlined == SONDE_OUTLINED_TASK || g_hash_table_contains(self->task_bodies, scope)
+          ? "task"
+          : "parallel region";
+  return scope->source.file && scope->source.line
+             ? g_strdup_printf("%s at %s:%u", what, base, scope->source.line)
+             : g_strdup_printf("%s %s", what, scope->name);
+}
+
 static guint32 get_function(SondeContextMap *self, const SondeRunModule *module,
                             const SondeCodeScope *scope) {
   guint32 id = recall(self, scope);
   if (id)
     return id;
-  g_autofree char *base = scope->name ? NULL : g_path_get_basename(module->name);
-  g_autofree char *made_up =
-      base ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", base, scope->address) : NULL;
+  g_autofree char *made_up = make_name(self, module, scope);
   SondeFunction function = {made_up ? made_up : scope->name, scope->address,
                             get_module(self, module), get_file(self, scope->source.file),
                             scope->source.line};
@@ -114,7 +150,16 @@ static SondePathEnd add_mark(SondeContextMap *self, const SondePathEnd *path, gu
       [SONDE_MARK_LOST] = {.name = "<lost samples>"},
       [SONDE_MARK_NO_CALL_PATH] = {.name = "<no call path>"},
   };
+  SondePathEnd end = *path;
+  end.is_shown = FALSE;
+  if (mark >= SONDE_MARK_OPENMP_WORK) {
+    end.openmp_mark = mark <= SONDE_MARK_OPENMP_IDLE ? mark : end.openmp_mark;
+    end.is_in_openmp = mark == SONDE_MARK_OPENMP_WORKER;
+    return end;
+  }
   return (SondePathEnd){
+      .openmp_mark = path->openmp_mark,
+      .is_in_mpi = path->is_in_mpi,
       .context = path->context
                      ? add_named_call(self, path->context, marks[mark].name)
                      : sonde_builder_add_entry(self->builder, marks[mark].type, marks[mark].name),
@@ -122,50 +167,101 @@ static SondePathEnd add_mark(SondeContextMap *self, const SondePathEnd *path, gu
       .n_start_frames = marks[mark].n_start_frames};
 }
 
+static gboolean is_c_library(const SondeRunModule *module) {
+  return strstr(module->name, "/libc.so") || strstr(module->name, "/libc-2");
+}
+
 // The entry point and the C library's frames above `main` or a thread's routine say nothing.
 static gboolean is_start_frame(const SondePathEnd *path, const SondeRunModule *module,
-                               const SondeCodeScope *scope) {
-  while (scope->parent)
-    scope = scope->parent;
+                               const char *name) {
   if (path->n_start_frames == 3)
-    return !scope->name || *scope->name == '_';
-  return path->n_start_frames &&
-         (strstr(module->name, "/libc.so") || strstr(module->name, "/libc-2"));
+    return !name || *name == '_';
+  return path->n_start_frames && is_c_library(module);
+}
+
+// The runtime's frames go, with those of the system below them, where its hooks have told more.
+static gboolean is_openmp_frame(const SondePathEnd *path, const SondeRunModule *module) {
+  return path->openmp_mark && (module->runtime == SONDE_RUNTIME_OPENMP ||
+                               (path->is_in_openmp && (is_c_library(module) ||
+                                                       module->measured.kind == SONDE_MODULE_VDSO ||
+                                                       strstr(module->name, "/ld-linux"))));
+}
+
+// Clang wraps a body in a second function, and mostly inlines it there.
+static gboolean repeats_body(const SondeCodeScope *scope) {
+  const SondeCodeScope *outer = scope->parent;
+  return outer && !outer->parent && outer->name && scope->name &&
+         sonde_name_classify_outlined(outer->name) && sonde_name_classify_outlined(scope->name);
+}
+
+static guint32 add_location(SondeContextMap *self, guint32 context, const SondeRunModule *module,
+                            const SondeCodeLocation *location) {
+  g_ptr_array_set_size(self->nest, 0);
+  for (const SondeCodeScope *scope = location->scope; scope; scope = scope->parent)
+    if (!repeats_body(scope))
+      g_ptr_array_add(self->nest, (gpointer)scope);
+  for (guint i = self->nest->len; i-- > 0;)
+    context = add_scope(self, context, module, self->nest->pdata[i]);
+  return add_line(self, context, location->source);
 }
 
 SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd *path,
                                       SondeRunModule *module, guint64 module_offset) {
+  SondePathEnd end = *path;
+  end.is_shown = end.is_in_preload = FALSE;
+  end.is_unreal |= !module && module_offset == SONDE_MARK_OPENMP_TASK;
+  if (end.is_unreal)
+    return end;
   if (!module)
     return add_mark(self, path, module_offset);
-  SondePathEnd end = {path->context, path->root_mark};
-  if (!module->structure) {
-    end.n_start_frames = path->n_start_frames;
-    if (module->measured.kind == SONDE_MODULE_REGION)
-      end.context = add_named_call(self, path->context, module->name);
-    return end;
+  // A body may end in a tail call of the C library's, which is then no part of the runtime.
+  gboolean is_at_work = path->openmp_mark == SONDE_MARK_OPENMP_WORK;
+  if (module->measured.kind == SONDE_MODULE_REGION)
+    end.context = add_named_call(self, path->context, module->name);
+  if (module->measured.kind == SONDE_MODULE_PRELOAD) {
+    end.is_in_preload = TRUE;
+    end.is_in_openmp &= !is_at_work;
   }
-  const SondeCodeLocation *location = sonde_structure_locate(module->structure, module_offset);
-  if (!location || is_start_frame(path, module, location->scope)) {
-    end.n_start_frames = MAX(path->n_start_frames, 1) - 1;
+  const SondeCodeLocation *location =
+      module->structure ? sonde_structure_locate(module->structure, module_offset) : NULL;
+  if (!location)
     return end;
+  const char *name = get_outermost(location->scope)->name;
+  end.n_start_frames = is_start_frame(path, module, name) ? path->n_start_frames - 1 : 0;
+  if (is_openmp_frame(path, module)) {
+    end.is_in_openmp = !is_at_work || g_strcmp0(name, "__kmp_invoke_microtask") != 0;
+  } else if (!is_start_frame(path, module, name)) {
+    end.context = add_location(self, end.context, module, location);
+    end.is_shown = TRUE;
+    end.is_in_openmp = FALSE;
+    end.is_in_mpi |= module->runtime == SONDE_RUNTIME_MPI;
   }
-  g_ptr_array_set_size(self->nest, 0);
-  for (const SondeCodeScope *scope = location->scope; scope; scope = scope->parent)
-    g_ptr_array_add(self->nest, (gpointer)scope);
-  for (guint i = self->nest->len; i-- > 0;)
-    end.context = add_scope(self, end.context, module, self->nest->pdata[i]);
-  end.context = add_line(self, end.context, location->source);
-  end.is_shown = TRUE;
   return end;
 }
 
-guint32 sonde_context_map_add_leaf(SondeContextMap *self, const SondePathEnd *path,
-                                   const SondeRunModule *module, guint64 module_offset) {
-  if (!path->is_shown)
-    return path->context;
-  return sonde_builder_add_context(self->builder,
-                                   &(SondeContext){.parent = path->context,
-                                                   .kind = SONDE_CONTEXT_INSTRUCTION,
-                                                   .module = get_module(self, module),
-                                                   .module_offset = module_offset});
+SondeLeaf sonde_context_map_add_leaf(SondeContextMap *self, const SondePathEnd *path,
+                                     const SondeRunModule *module, guint64 module_offset) {
+  static const struct {
+    const char *name;
+    SondeCounted metric;
+  } states[SONDE_N_MARKS] = {
+      [SONDE_MARK_OPENMP_WORK] = {SONDE_OPENMP_PREFIX "overhead>", SONDE_COUNTED_OPENMP_OVERHEAD},
+      [SONDE_MARK_OPENMP_BARRIER] = {SONDE_OPENMP_PREFIX "barrier wait>",
+                                     SONDE_COUNTED_OPENMP_WAIT},
+      [SONDE_MARK_OPENMP_LOCK] = {SONDE_OPENMP_PREFIX "lock wait>", SONDE_COUNTED_OPENMP_WAIT},
+      [SONDE_MARK_OPENMP_IDLE] = {SONDE_OPENMP_PREFIX "idle>"}};
+  if (path->is_in_openmp && path->openmp_mark)
+    return (SondeLeaf){add_named_call(self, path->context, states[path->openmp_mark].name),
+                       states[path->openmp_mark].metric};
+  gboolean is_in_team = path->openmp_mark && path->openmp_mark != SONDE_MARK_OPENMP_IDLE;
+  SondeLeaf leaf = {path->context, is_in_team ? SONDE_COUNTED_OPENMP_WORK : 0, path->is_in_mpi};
+  if (path->is_in_preload)
+    leaf.context = add_named_call(self, path->context, "<measuring>");
+  else if (path->is_shown)
+    leaf.context =
+        sonde_builder_add_context(self->builder, &(SondeContext){.parent = path->context,
+                                                                 .kind = SONDE_CONTEXT_INSTRUCTION,
+                                                                 .module = get_module(self, module),
+                                                                 .module_offset = module_offset});
+  return leaf;
 }

@@ -1,6 +1,7 @@
 // Turns sampled call paths, frame by frame, into the contexts of a database.
 #pragma once
 
+#include "counted-metrics.h"
 #include "database/builder.h"
 #include "survey.h"
 
@@ -9,8 +10,20 @@ typedef struct {
   guint32 context; // Where a callee goes.
   guint8 root_mark;
   guint8 n_start_frames; // How many more frames may be the C library's, starting the thread.
-  guint8 is_shown;
+  guint8 openmp_mark;    // The last, or 0.
+  guint8 is_shown : 1;
+  guint8 is_in_mpi : 1;
+  guint8 is_in_openmp : 1; // In its runtime, whose frames are not shown.
+  guint8 is_in_preload : 1;
+  guint8 is_unreal : 1; // It only names a task.
 } SondePathEnd;
+
+// Where the samples and tallies of a path go.
+typedef struct {
+  guint32 context;
+  guint16 openmp_metric; // A SondeCounted, if the thread is in a team.
+  guint16 is_in_mpi;
+} SondeLeaf;
 
 typedef struct SondeContextMap SondeContextMap;
 
@@ -18,13 +31,17 @@ SondeContextMap *sonde_context_map_new(SondeBuilder *builder);
 void sonde_context_map_free(SondeContextMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeContextMap, sonde_context_map_free)
 
+// Call it first for each address that is known to lie in the body of an OpenMP task.
+void sonde_context_map_name_task(SondeContextMap *map, const SondeRunModule *module,
+                                 guint64 module_offset);
+
 // `module` is NULL where the offset is a mark.
 SondePathEnd sonde_context_map_extend(SondeContextMap *map, const SondePathEnd *path,
                                       SondeRunModule *module, guint64 module_offset);
 
 // Where a sample goes whose path has just been extended by this frame.
-guint32 sonde_context_map_add_leaf(SondeContextMap *map, const SondePathEnd *path,
-                                   const SondeRunModule *module, guint64 module_offset);
+SondeLeaf sonde_context_map_add_leaf(SondeContextMap *map, const SondePathEnd *path,
+                                     const SondeRunModule *module, guint64 module_offset);
 
 // The paths of the source files that the contexts name, by id. Element 0 is NULL.
 const GPtrArray *sonde_context_map_get_files(const SondeContextMap *map);

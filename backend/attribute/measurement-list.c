@@ -70,3 +70,17 @@ GArray *sonde_unpack_measurement_list(GVariant *packed) {
     g_array_append_val(files, file);
   return files;
 }
+
+gboolean sonde_measurement_file_read(const SondeMeasurementFile *file,
+                                     const SondeMeasurementVisitor *visitor, gpointer data,
+                                     char **damage, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  if (sonde_measurement_read(file->path, file->bytes, visitor, data, &failure))
+    return TRUE;
+  if (!g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  *damage = g_utf8_make_valid(failure->message, -1);
+  return TRUE;
+}

@@ -1,7 +1,9 @@
 // The measurement files of a run's folder.
 #pragma once
 
-#include <glib.h>
+#include "record/measurement-reader.h"
+
+#include <gio/gio.h>
 
 typedef struct {
   char *path;
@@ -18,3 +20,8 @@ char *sonde_dup_measurements_path(const char *folder, guint run);
 // For sending to another process.
 GVariant *sonde_pack_measurement_list(const GArray *files);
 GArray *sonde_unpack_measurement_list(GVariant *packed);
+
+// Damage is no failure. All before it is visited, and `damage` gets a message.
+gboolean sonde_measurement_file_read(const SondeMeasurementFile *file,
+                                     const SondeMeasurementVisitor *visitor, gpointer data,
+                                     char **damage, GError **error);

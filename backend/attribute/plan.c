@@ -24,11 +24,16 @@ static GVariant *plan_metrics(const SondeSurvey *survey, SondeBuilder *builder) 
   return g_variant_builder_end(&list);
 }
 
-static GVariant *plan_modules(const SondeSurvey *survey) {
+// A file's id as a module is also its id as a subject.
+static GVariant *plan_modules(const SondeSurvey *survey, SondeBuilder *builder) {
   GVariantBuilder keys;
   g_variant_builder_init(&keys, G_VARIANT_TYPE_BYTESTRING_ARRAY);
-  for (guint id = 1; id < survey->modules->len; id++)
-    g_variant_builder_add(&keys, "^ay", ((const SondeRunModule *)survey->modules->pdata[id])->key);
+  for (guint id = 1; id < survey->modules->len; id++) {
+    const SondeRunModule *module = survey->modules->pdata[id];
+    g_variant_builder_add(&keys, "^ay", module->key);
+    sonde_builder_add_subject(builder,
+                              module->measured.kind == SONDE_MODULE_DATA ? module->name : "");
+  }
   return g_variant_builder_end(&keys);
 }
 
@@ -36,13 +41,18 @@ static GVariant *plan_leaves(const SondeSurvey *survey, SondeContextMap *map,
                              SondeSampleCounts *counts) {
   const SondeRunPath *paths = sonde_interner_get_keys(survey->paths);
   g_autofree SondePathEnd *ends = g_new0(SondePathEnd, survey->loads->len);
-  g_autofree guint64 *leaves = g_new0(guint64, survey->loads->len);
+  g_autofree SondeLeaf *leaves = g_new0(SondeLeaf, survey->loads->len);
+  for (guint id = 1; id < survey->loads->len; id++)
+    if (!paths[paths[id].parent].module &&
+        paths[paths[id].parent].module_offset == SONDE_MARK_OPENMP_TASK)
+      sonde_context_map_name_task(map, survey->modules->pdata[paths[id].module],
+                                  paths[id].module_offset);
   for (guint id = 1; id < survey->loads->len; id++) {
     const SondePathLoad *load = &g_array_index(survey->loads, SondePathLoad, id);
     SondeRunModule *module = survey->modules->pdata[paths[id].module];
     ends[id] =
         sonde_context_map_extend(map, &ends[paths[id].parent], module, paths[id].module_offset);
-    if (!load->n_samples)
+    if (!load->n_samples && !load->n_tallies)
       continue;
     leaves[id] = sonde_context_map_add_leaf(map, &ends[id], module, paths[id].module_offset);
     counts->n_samples += load->n_samples;
@@ -54,16 +64,22 @@ static GVariant *plan_leaves(const SondeSurvey *survey, SondeContextMap *map,
   return sonde_pack(leaves, survey->loads->len, sizeof *leaves);
 }
 
-static GVariant *plan_tasks(const SondeSurvey *survey) {
+static GVariant *plan_tasks(const SondeSurvey *survey, const GArray *charges) {
   enum { LAST_MOMENTS_NS = 1000000000 };
   g_autofree SondeAttributionTask *tasks = g_new(SondeAttributionTask, survey->processes->len);
-  for (guint i = 0; i < survey->processes->len; i++) {
+  for (guint i = 0, next = 0; i < survey->processes->len; i++) {
     const SondeRunProcess *process = survey->processes->pdata[i];
     tasks[i] = (SondeAttributionTask){
-        process->rank, process->shift_ns,
-        process->file - (const SondeMeasurementFile *)survey->files->data, process->host,
+        process->rank,
+        process->shift_ns,
+        process->file - (const SondeMeasurementFile *)survey->files->data,
+        process->host,
         !sonde_run_process_get_number(process, "end_ns") ||
-            process->last_ns + process->shift_ns + LAST_MOMENTS_NS > survey->end_ns};
+            process->last_ns + process->shift_ns + LAST_MOMENTS_NS > survey->end_ns,
+        process->families,
+        next};
+    for (; next < charges->len && g_array_index(charges, SondeCharge, next).process == i; next++)
+      tasks[i].n_charges++;
   }
   return sonde_pack(tasks, survey->processes->len, sizeof *tasks);
 }
@@ -76,12 +92,14 @@ GVariant *sonde_plan_new(const SondeSurvey *survey, SondeBuilder *builder, Sonde
                 SONDE_MAX_METRICS - 1);
     return NULL;
   }
+  g_autoptr(GArray) charges = sonde_find_late_ranks(survey);
   GVariant *members[] = {[SONDE_PLAN_FILES] = sonde_pack_measurement_list(survey->files),
                          [SONDE_PLAN_METRICS] = plan_metrics(survey, builder),
-                         [SONDE_PLAN_MODULES] = plan_modules(survey),
+                         [SONDE_PLAN_MODULES] = plan_modules(survey, builder),
                          [SONDE_PLAN_PATHS] =
                              sonde_pack_interner(survey->paths, sizeof(SondeRunPath)),
                          [SONDE_PLAN_LEAVES] = plan_leaves(survey, map, counts),
-                         [SONDE_PLAN_TASKS] = plan_tasks(survey)};
+                         [SONDE_PLAN_TASKS] = plan_tasks(survey, charges),
+                         [SONDE_PLAN_CHARGES] = sonde_pack_array(charges)};
   return g_variant_ref_sink(g_variant_new_tuple(members, G_N_ELEMENTS(members)));
 }

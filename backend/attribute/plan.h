@@ -2,6 +2,7 @@
 #pragma once
 
 #include "context-map.h"
+#include "late-ranks.h"
 
 typedef struct {
   guint64 n_samples, n_partial; // Of those that the program was interrupted or looked at for.
@@ -13,7 +14,9 @@ typedef struct {
   gint64 rank, shift_ns;
   guint64 file; // Its place in the list.
   guint32 host;
-  guint32 is_standing; // Its threads are still there when the run ends.
+  guint16 is_standing; // Its threads are still there when the run ends.
+  guint16 families;    // As the survey has them.
+  guint64 first_charge, n_charges;
 } SondeAttributionTask;
 
 // A plan is a tuple of these, so that it can go to every member of a team.
@@ -22,8 +25,9 @@ enum {
   SONDE_PLAN_METRICS, // a(usu): a run, a name, and the builder's id.
   SONDE_PLAN_MODULES, // aay: their keys, from id 1.
   SONDE_PLAN_PATHS,   // SondeRunPath
-  SONDE_PLAN_LEAVES,  // By path, a guint64: the context that its samples go to.
+  SONDE_PLAN_LEAVES,  // SondeLeaf, by path.
   SONDE_PLAN_TASKS,
+  SONDE_PLAN_CHARGES,
 };
 
 // The survey's structures have been analysed.

@@ -19,7 +19,7 @@ GVariant *sonde_survey_pack(const SondeSurvey *self) {
                           measured->build_id, measured->bytes, measured->modified_ns,
                           module->binary);
   }
-  g_variant_builder_init(&processes, G_VARIANT_TYPE("a(utta{ss})"));
+  g_variant_builder_init(&processes, G_VARIANT_TYPE("a(uttuata{ss})"));
   for (guint i = 0; i < self->processes->len; i++) {
     const SondeRunProcess *process = self->processes->pdata[i];
     GVariantBuilder facts;
@@ -28,12 +28,13 @@ GVariant *sonde_survey_pack(const SondeSurvey *self) {
     g_hash_table_iter_init(&all, process->facts);
     for (gpointer key, value; g_hash_table_iter_next(&all, &key, &value);)
       g_variant_builder_add(&facts, "{ss}", key, value);
-    g_variant_builder_add(&processes, "(utta{ss})",
+    g_variant_builder_add(&processes, "(uttu@ata{ss})",
                           (guint)(process->file - (const SondeMeasurementFile *)self->files->data),
-                          process->first_ns, process->last_ns, &facts);
+                          process->first_ns, process->last_ns, process->families,
+                          sonde_pack_array(process->stays), &facts);
   }
   return g_variant_new(
-      "(a(sstuu)a(uayayttay)a(utta{ss})@as@at@at)", &metrics, &modules, &processes,
+      "(a(sstuu)a(uayayttay)a(uttuata{ss})@as@at@at)", &metrics, &modules, &processes,
       g_variant_new_strv((const char *const *)self->damages->pdata, self->damages->len),
       sonde_pack_interner(self->paths, sizeof(SondeRunPath)), sonde_pack_array(self->loads));
 }
@@ -57,32 +58,36 @@ static void merge_paths(SondeSurvey *self, GVariant *packed, GVariantIter *modul
                         paths[i].module_offset});
     g_array_index(self->loads, SondePathLoad, ids[i]).n_samples += loads[i].n_samples;
     g_array_index(self->loads, SondePathLoad, ids[i]).cpu_us += loads[i].cpu_us;
+    g_array_index(self->loads, SondePathLoad, ids[i]).n_tallies += loads[i].n_tallies;
   }
 }
 
-static void merge_processes(SondeSurvey *self, GVariantIter *processes) {
+static void merge_process(SondeSurvey *self, GVariant *packed) {
+  enum { STAYS = 4 };
   guint file;
-  guint64 first_ns, last_ns;
-  for (GVariantIter *facts;
-       g_variant_iter_loop(processes, "(utta{ss})", &file, &first_ns, &last_ns, &facts);) {
-    SondeRunProcess *process = sonde_survey_add_process(self, file);
-    process->first_ns = first_ns;
-    process->last_ns = last_ns;
-    for (const char *key, *value; g_variant_iter_next(facts, "{&s&s}", &key, &value);)
-      sonde_survey_add_fact(self, process, key, value);
-  }
+  g_variant_get_child(packed, 0, "u", &file);
+  SondeRunProcess *process = sonde_survey_add_process(self, file);
+  g_autoptr(GVariantIter) facts = NULL;
+  g_variant_get(packed, "(uttuata{ss})", NULL, &process->first_ns, &process->last_ns,
+                &process->families, NULL, &facts);
+  for (const char *key, *value; g_variant_iter_next(facts, "{&s&s}", &key, &value);)
+    sonde_survey_add_fact(self, process, key, value);
+  gsize count;
+  const SondeRunStay *stays = sonde_unpack_array(packed, STAYS, sizeof *stays, &count);
+  g_array_append_vals(process->stays, stays, count);
 }
 
 void sonde_survey_merge(SondeSurvey *self, GVariant *packed) {
   g_autoptr(GVariantIter) metrics = NULL, modules = NULL, processes = NULL, damages = NULL;
-  g_variant_get(packed, "(a(sstuu)a(uayayttay)a(utta{ss})asatat)", &metrics, &modules, &processes,
-                &damages, NULL, NULL);
+  g_variant_get(packed, "(a(sstuu)a(uayayttay)a(uttuata{ss})asatat)", &metrics, &modules,
+                &processes, &damages, NULL, NULL);
   for (SondeRunMetric metric;
        g_variant_iter_next(metrics, "(&s&stuu)", &metric.measured.name, &metric.measured.unit,
                            &metric.measured.resolution, &metric.measured.role, &metric.run);)
     sonde_survey_add_metric(self, &metric);
   merge_paths(self, packed, modules);
-  merge_processes(self, processes);
+  for (GVariant *process; g_variant_iter_loop(processes, "*", &process);)
+    merge_process(self, process);
   for (char *message; g_variant_iter_next(damages, "s", &message);)
     g_ptr_array_add(self->damages, message);
 }

@@ -1,7 +1,7 @@
 // Reads one measurement file into a survey.
 #include "survey-private.h"
 
-#include "record/measurement-reader.h"
+#include "counted-metrics.h"
 
 typedef struct {
   SondeSurvey *survey;
@@ -36,6 +36,8 @@ static void take_module(gpointer data, const SondeMeasuredModule *measured) {
 
 static void take_node(gpointer data, guint32 parent, guint32 module, guint64 module_offset) {
   const Reader *self = data;
+  if (!module && module_offset >= SONDE_MARK_OPENMP_WORK)
+    self->process->families |= 1 << SONDE_FAMILY_OPENMP;
   guint32 id = sonde_survey_add_path(
       self->survey, &(SondeRunPath){g_array_index(self->paths, guint32, parent),
                                     g_array_index(self->modules, guint32, module), module_offset});
@@ -58,22 +60,48 @@ static void take_sample(gpointer data, guint32 thread, guint32 metric, guint64 t
   load->cpu_us += self->roles[metric] == SONDE_ROLE_RUNNING ? weight : 0;
 }
 
+static void take_tally(gpointer data, guint32 thread, const SondeTally *tally) {
+  const Reader *self = data;
+  take_time(data, thread, tally->to_ns);
+  self->process->families |= 1 << sonde_tally_get_family(tally->kind);
+  if (tally->place && tally->kind != SONDE_TALLY_TASK)
+    g_array_index(self->survey->loads, SondePathLoad,
+                  g_array_index(self->paths, guint32, tally->place))
+        .n_tallies++;
+  if (tally->kind == SONDE_TALLY_STAY)
+    g_array_append_vals(self->process->stays,
+                        &(SondeRunStay){tally->from_ns, tally->to_ns, tally->amounts.ns,
+                                        tally->amounts.transfers, thread},
+                        1);
+  else if (tally->kind == SONDE_TALLY_AWAITED)
+    g_array_append_vals(self->process->stays,
+                        &(SondeRunStay){.thread = thread, .peer = tally->subject}, 1);
+}
+
+static void add_counted_metrics(SondeSurvey *survey, SondeRunProcess *process) {
+  process->families &= ~(1 << SONDE_FAMILY_NONE);
+  if (sonde_run_process_get_number(process, "counts_io"))
+    process->families |= 1 << SONDE_FAMILY_IO;
+  for (guint i = 0; i < SONDE_N_COUNTED; i++)
+    if (process->families >> sonde_counted_metrics[i].family & 1)
+      sonde_survey_add_metric(
+          survey, &(SondeRunMetric){sonde_counted_metrics[i].measured, process->file->run});
+}
+
 gboolean sonde_survey_read_file(SondeSurvey *survey, guint file, GError **error) {
   static const SondeMeasurementVisitor visitor = {take_fact, take_metric, take_module, take_node,
-                                                  take_time, take_time,   take_sample};
+                                                  take_time, take_time,   take_sample, take_tally};
   SondeRunProcess *process = sonde_survey_add_process(survey, file);
   g_autoptr(GArray) modules = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
   g_autoptr(GArray) paths = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
-  g_autoptr(GError) failure = NULL;
-  sonde_measurement_read(process->file->path, process->file->bytes, &visitor,
-                         &(Reader){survey, process, modules, paths}, &failure);
+  g_autofree char *damage = NULL;
+  if (!sonde_measurement_file_read(process->file, &visitor,
+                                   &(Reader){survey, process, modules, paths}, &damage, error))
+    return FALSE;
+  add_counted_metrics(survey, process);
   if (process->first_ns > process->last_ns)
     g_ptr_array_set_size(survey->processes, (gint)survey->processes->len - 1);
-  if (failure && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return FALSE;
-  }
-  if (failure)
-    g_ptr_array_add(survey->damages, g_utf8_make_valid(failure->message, -1));
+  if (damage)
+    g_ptr_array_add(survey->damages, g_steal_pointer(&damage));
   return TRUE;
 }

@@ -41,6 +41,7 @@ guint32 sonde_survey_add_module(SondeSurvey *self, const SondeMeasuredModule *me
       *measured, keep(self, key),
       keep(self, measured->kind == SONDE_MODULE_VDSO ? "[vdso]" : measured->path),
       keep(self, binary)};
+  module.runtime = measured->kind == SONDE_MODULE_FILE ? sonde_find_runtime(module.name) : 0;
   module.measured.path = keep(self, measured->path);
   module.measured.build_id = keep(self, measured->build_id);
   g_hash_table_insert(self->module_ids, (gpointer)module.key, GUINT_TO_POINTER(self->modules->len));
@@ -58,7 +59,8 @@ guint32 sonde_survey_add_path(SondeSurvey *self, const SondeRunPath *path) {
 SondeRunProcess *sonde_survey_add_process(SondeSurvey *self, guint file) {
   SondeRunProcess *process = g_new(SondeRunProcess, 1);
   *process = (SondeRunProcess){&g_array_index(self->files, SondeMeasurementFile, file),
-                               g_hash_table_new(g_str_hash, g_str_equal), .first_ns = G_MAXUINT64};
+                               g_hash_table_new(g_str_hash, g_str_equal), .first_ns = G_MAXUINT64,
+                               .stays = g_array_new(FALSE, FALSE, sizeof(SondeRunStay))};
   g_ptr_array_add(self->processes, process);
   return process;
 }
@@ -70,6 +72,7 @@ void sonde_survey_add_fact(SondeSurvey *self, SondeRunProcess *process, const ch
 
 static void free_process(gpointer process) {
   g_hash_table_unref(((SondeRunProcess *)process)->facts);
+  g_array_unref(((SondeRunProcess *)process)->stays);
   g_free(process);
 }
 
@@ -145,7 +148,7 @@ static void request_structures(SondeSurvey *self) {
   for (guint id = 1; id < self->modules->len; id++) {
     SondeRunModule *module = self->modules->pdata[id];
     const SondeMeasuredModule *measured = &module->measured;
-    if (measured->kind == SONDE_MODULE_REGION || measured->kind == SONDE_MODULE_PRELOAD)
+    if (measured->kind != SONDE_MODULE_FILE && measured->kind != SONDE_MODULE_VDSO)
       continue;
     module->structure = sonde_structure_new(&(SondeBinaryIdentity){
         module->binary, measured->build_id, measured->bytes, measured->modified_ns});

@@ -6,6 +6,7 @@
 #include "interner.h"
 #include "measurement-list.h"
 #include "record/measurement.h"
+#include "runtime-libraries.h"
 #include "struct/structure.h"
 
 typedef struct {
@@ -13,8 +14,9 @@ typedef struct {
   const char *key;           // Tells it from any other.
   const char *name;          // The path to show, or a region's name.
   const char *binary;        // The path to read.
-  SondeStructure *structure; // NULL for a region and for the preload.
+  SondeStructure *structure; // NULL for all that is not the program's code.
   guint64 cpu_us;            // Spent in its own code. Planning fills this in.
+  SondeRuntime runtime;
 } SondeRunModule;
 
 typedef struct {
@@ -28,10 +30,17 @@ typedef struct {
   guint64 module_offset;
 } SondeRunPath;
 
-// Of the samples that end on a path.
+// Of the samples and tallies that end on a path.
 typedef struct {
   guint64 n_samples, cpu_us;
+  guint64 n_tallies;
 } SondePathLoad;
+
+// As its tally has it. Those that follow it with a peer are the ranks that it awaited.
+typedef struct {
+  guint64 from_ns, to_ns, ns, group;
+  guint32 thread, peer;
+} SondeRunStay;
 
 typedef struct {
   const SondeMeasurementFile *file;
@@ -40,6 +49,8 @@ typedef struct {
   gint64 shift_ns;           // From that clock to the run's.
   gint64 rank;
   guint host;
+  guint families; // A bit for each SondeMetricFamily that it has.
+  GArray *stays;
 } SondeRunProcess;
 
 typedef struct {

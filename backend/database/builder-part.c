@@ -31,26 +31,28 @@ SondeBuilder *sonde_builder_new_part(const char *folder, GVariant *description, 
   return self;
 }
 
-enum { INFOS, IDENTITIES, TRACE_LINES, SUM_KEYS, SUM_WEIGHTS, EXTENT };
+enum { INFOS, IDENTITIES, TRACE_LINES, SUM_KEYS, SUM_WEIGHTS, TALLY_COUNTS, EXTENT };
 
 typedef struct {
   guint64 first_ns, last_ns;
-  guint64 profile_bytes, trace_bytes, weights_bytes;
+  guint64 profile_bytes, trace_bytes, weights_bytes, tally_bytes;
 } Extent;
 
 GVariant *sonde_builder_finish_part(SondeBuilder *self, GError **error) {
   if (!sonde_output_file_close(&self->spill, error) ||
       !sonde_output_file_close(&self->profile, error) ||
       !sonde_output_file_close(&self->trace, error) ||
+      !sonde_output_file_close(&self->tallies, error) ||
       !sonde_output_file_close(&self->weights, error))
     return NULL;
-  Extent extent = {self->first_ns, self->last_ns, self->profile.size, self->trace.size,
-                   self->weights.size};
+  Extent extent = {self->first_ns,   self->last_ns,      self->profile.size,
+                   self->trace.size, self->weights.size, self->tallies.size};
   GVariant *members[] = {[INFOS] = sonde_pack_array(self->infos),
                          [IDENTITIES] = sonde_pack_array(self->identities),
                          [TRACE_LINES] = sonde_pack_array(self->trace_lines),
                          [SUM_KEYS] = sonde_pack_interner(self->sums.keys, sizeof(guint64)),
                          [SUM_WEIGHTS] = sonde_pack_array(self->sums.weights),
+                         [TALLY_COUNTS] = sonde_pack_array(self->tally_counts),
                          [EXTENT] = sonde_pack(&extent, 1, sizeof extent)};
   return g_variant_new_tuple(members, G_N_ELEMENTS(members));
 }
@@ -80,6 +82,8 @@ static void add_profiles(SondeBuilder *self, GVariant *part, guint64 profile_shi
     g_array_append_val(self->infos, info);
     g_array_append_val(self->trace_lines, line);
   }
+  const guint64 *counts = sonde_unpack_array(part, TALLY_COUNTS, sizeof *counts, &count);
+  g_array_append_vals(self->tally_counts, counts, count);
   const guint64 *keys = sonde_unpack_array(part, SUM_KEYS, sizeof *keys, &count);
   const guint64 *weights = sonde_unpack_array(part, SUM_WEIGHTS, sizeof *weights, &count);
   for (gsize i = 0; i < count; i++)
@@ -95,6 +99,8 @@ gboolean sonde_builder_add_part(SondeBuilder *self, const char *folder, GVariant
               &profile_shift, error) ||
       !append(&self->trace, folder, V4_TRACE->name, sizeof(V4Header) + sizeof(V4Section),
               extent->trace_bytes, &trace_shift, error) ||
+      !append(&self->tallies, folder, SONDE_TALLIES_FILE, 0, extent->tally_bytes, &(guint64){0},
+              error) ||
       !append(&self->weights, folder, SONDE_WEIGHTS_FILE, 0, extent->weights_bytes, &(guint64){0},
               error))
     return FALSE;

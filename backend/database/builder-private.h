@@ -37,6 +37,7 @@ struct SondeProfileBuilder {
   SondeCostTable costs;
   GArray *elements;       // SondeTraceElement: the end of the trace.
   GArray *spilled_blocks; // guint64: where its earlier parts lie in the spill file.
+  GArray *tallies;
   guint32 last_context;
 };
 
@@ -51,7 +52,10 @@ struct SondeBuilder {
   GHashTable *copied_files;
   GPtrArray *open_profiles;
 
-  SondeOutputFile profile, trace, weights, spill;
+  SondeOutputFile profile, trace, weights, spill, tallies;
+  GArray *tally_counts; // guint64, by trace line.
+  GString *subjects;    // Each ends with a zero byte.
+  guint32 n_subjects;
   GArray *identities;  // SondeProfile
   GArray *infos;       // V4ProfileInfo, the summary first.
   GArray *trace_lines; // V4TraceLine
@@ -67,6 +71,9 @@ void sonde_cost_table_add(SondeCostTable *table, guint32 context, guint32 metric
 void sonde_builder_write_profile(SondeBuilder *self, const SondeProfileBuilder *profile);
 void sonde_builder_write_trace_line(SondeBuilder *self, const SondeProfileBuilder *profile);
 
+void sonde_builder_write_tallies(SondeBuilder *self, const SondeProfileBuilder *profile);
+
+gboolean sonde_builder_finish_tallies(SondeBuilder *self, GError **error);
 gboolean sonde_builder_finish_profiles(SondeBuilder *self, GError **error);
 gboolean sonde_builder_finish_traces(SondeBuilder *self, GError **error);
 gboolean sonde_builder_write_cct(SondeBuilder *self, GError **error);

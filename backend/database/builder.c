@@ -25,6 +25,7 @@ static void free_profile(gpointer data) {
   sonde_cost_table_clear(&profile->costs);
   g_array_unref(profile->elements);
   g_array_unref(profile->spilled_blocks);
+  g_array_unref(profile->tallies);
   g_free(profile);
 }
 
@@ -52,12 +53,15 @@ SondeBuilder *sonde_builder_new(const char *folder, GError **error) {
   self->infos = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(V4ProfileInfo)), 1);
   self->trace_lines = g_array_new(FALSE, FALSE, sizeof(V4TraceLine));
   self->slot_by_context = g_array_new(FALSE, TRUE, sizeof(guint32));
+  self->tally_counts = g_array_new(FALSE, FALSE, sizeof(guint64));
+  self->subjects = g_string_new(NULL);
   sonde_cost_table_init(&self->sums);
   self->first_ns = G_MAXUINT64;
 
   if (!sonde_output_file_begin_v4(&self->profile, folder, V4_PROFILE, V4_PROFILE_SECTIONS, error) ||
       !sonde_output_file_begin_v4(&self->trace, folder, V4_TRACE, 1, error) ||
       !sonde_output_file_open(&self->weights, folder, SONDE_WEIGHTS_FILE, error) ||
+      !sonde_output_file_open(&self->tallies, folder, SONDE_TALLIES_FILE, error) ||
       !sonde_output_file_open(&self->spill, folder, "spill", error))
     return NULL;
   g_unlink(self->spill.path);
@@ -78,6 +82,9 @@ void sonde_builder_free(SondeBuilder *self) {
   sonde_output_file_clear(&self->trace);
   sonde_output_file_clear(&self->weights);
   sonde_output_file_clear(&self->spill);
+  sonde_output_file_clear(&self->tallies);
+  g_array_unref(self->tally_counts);
+  g_string_free(self->subjects, TRUE);
   g_array_unref(self->identities);
   g_array_unref(self->infos);
   g_array_unref(self->trace_lines);
@@ -93,6 +100,7 @@ SondeFacts *sonde_builder_get_facts(SondeBuilder *self) {
 void sonde_builder_leave_out_side_files(SondeBuilder *self) {
   self->is_import = TRUE;
   g_unlink(self->weights.path);
+  g_unlink(self->tallies.path);
 }
 
 guint32 sonde_builder_add_metric(SondeBuilder *self, const char *name, const char *unit,
@@ -169,6 +177,7 @@ SondeProfileBuilder *sonde_builder_begin_profile(SondeBuilder *self, const Sonde
   sonde_cost_table_init(&profile->costs);
   profile->elements = g_array_new(FALSE, FALSE, sizeof(SondeTraceElement));
   profile->spilled_blocks = g_array_new(FALSE, FALSE, sizeof(guint64));
+  profile->tallies = g_array_new(FALSE, FALSE, sizeof(SondeTally));
   g_ptr_array_add(self->open_profiles, profile);
   return profile;
 }
@@ -181,15 +190,18 @@ void sonde_profile_builder_add_cost(SondeProfileBuilder *profile, guint32 contex
 
 void sonde_builder_end_profile(SondeBuilder *self, SondeProfileBuilder *profile) {
   sonde_builder_write_profile(self, profile);
-  if (!profile->is_nobody)
+  if (!profile->is_nobody) {
     sonde_builder_write_trace_line(self, profile);
+    sonde_builder_write_tallies(self, profile);
+  }
   g_ptr_array_remove_fast(self->open_profiles, profile);
 }
 
 gboolean sonde_builder_finish(SondeBuilder *self, const char *title, GError **error) {
   g_assert(self->open_profiles->len == 0);
   return sonde_builder_finish_profiles(self, error) && sonde_builder_finish_traces(self, error) &&
-         sonde_builder_write_cct(self, error) && sonde_builder_write_meta(self, title, error) &&
+         sonde_builder_finish_tallies(self, error) && sonde_builder_write_cct(self, error) &&
+         sonde_builder_write_meta(self, title, error) &&
          sonde_builder_write_taxonomy(self, error) &&
          (self->is_import || sonde_facts_save(self->facts, self->folder, error));
 }

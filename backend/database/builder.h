@@ -4,6 +4,7 @@
 
 #include "facts.h"
 #include "model.h"
+#include "tally.h"
 
 typedef struct SondeBuilder SondeBuilder;
 typedef struct SondeProfileBuilder SondeProfileBuilder;
@@ -49,6 +50,12 @@ void sonde_profile_builder_add_cost(SondeProfileBuilder *profile, guint32 contex
 // Appends to the trace, in order of time, and charges the element's weight to its context.
 void sonde_profile_builder_add_sample(SondeProfileBuilder *profile,
                                       const SondeTraceElement *element);
+
+// Keeps a tally, whose times are like the trace's, and charges its amounts to its metrics.
+void sonde_profile_builder_add_tally(SondeProfileBuilder *profile, const SondeTally *tally);
+
+// Names the next subject that a tally of a file can have. They count from 1.
+guint32 sonde_builder_add_subject(SondeBuilder *builder, const char *name);
 
 // Reports any failure to write since the builder was made.
 gboolean sonde_builder_finish(SondeBuilder *builder, const char *title, GError **error);

@@ -16,13 +16,16 @@ typedef struct {
   const V4TraceElement *trace;
   guint64 trace_length;
   guint64 first_weight;
+  const SondeTally *tallies;
+  guint64 n_tallies;
   _Atomic guint64 longest_ns; // 0 until it is first needed.
 } SondeProfileData;
 
 struct SondeDatabase {
   char *folder, *origin;
   SondeMappedFile meta, profile, cct, trace;
-  GMappedFile *weights;
+  GMappedFile *weights, *tallies;
+  GPtrArray *subjects;
   SondeFacts *facts;
   GPtrArray *repaired_strings;
 
@@ -48,6 +51,8 @@ gboolean sonde_database_read_metrics(SondeDatabase *self, GError **error);
 gboolean sonde_database_read_tree(SondeDatabase *self, GError **error);
 gboolean sonde_database_read_profiles(SondeDatabase *self, GError **error);
 gboolean sonde_database_read_traces(SondeDatabase *self, GError **error);
+
+gboolean sonde_database_read_tallies(SondeDatabase *self, GError **error);
 
 // A string of meta.db as valid UTF-8, or NULL.
 const char *sonde_database_read_string(SondeDatabase *self, guint64 at);

@@ -14,6 +14,8 @@ static void clear(gpointer data) {
   sonde_mapped_file_clear(&self->cct);
   sonde_mapped_file_clear(&self->trace);
   g_clear_pointer(&self->weights, g_mapped_file_unref);
+  g_clear_pointer(&self->tallies, g_mapped_file_unref);
+  g_ptr_array_unref(self->subjects);
   g_clear_pointer(&self->facts, sonde_facts_free);
   g_ptr_array_unref(self->repaired_strings);
   g_ptr_array_unref(self->id_names);
@@ -35,6 +37,7 @@ static SondeDatabase *new_empty(const char *folder, const char *origin) {
   self->origin = g_strdup(origin);
   self->stored_ids = g_array_new(FALSE, FALSE, sizeof(guint32));
   self->repaired_strings = g_ptr_array_new_with_free_func(g_free);
+  self->subjects = g_ptr_array_new();
   self->id_names = g_ptr_array_new();
   self->metrics = g_array_new(FALSE, TRUE, sizeof(SondeMetric));
   self->metric_ids = g_array_new(FALSE, TRUE, sizeof(SondeMetricIds));
@@ -110,7 +113,7 @@ SondeDatabase *sonde_database_open_made_from(const char *folder, const char *ori
                 read_facts(self, error) && sonde_database_read_metrics(self, error) &&
                 sonde_database_read_tree(self, error) &&
                 sonde_database_read_profiles(self, error) &&
-                sonde_database_read_traces(self, error);
+                sonde_database_read_traces(self, error) && sonde_database_read_tallies(self, error);
   return ok ? g_steal_pointer(&self) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "facts.h"
+#include "tally.h"
 #include "trace-line.h"
 
 typedef struct SondeDatabase SondeDatabase;
@@ -69,3 +70,10 @@ gboolean sonde_database_get_time_range(const SondeDatabase *database, guint64 *s
                                        guint64 *end_ns);
 guint64 sonde_database_count_trace_elements(const SondeDatabase *database);
 SondeTraceLine sonde_database_get_trace_line(const SondeDatabase *database, guint profile);
+
+// Only Sonde's own runs have tallies. Their times are from the start of the run.
+guint64 sonde_database_count_tallies(const SondeDatabase *database, guint profile);
+SondeTally sonde_database_get_tally(const SondeDatabase *database, guint profile, guint64 index);
+
+// The file that a tally's subject names, or NULL.
+const char *sonde_database_get_subject(const SondeDatabase *database, guint32 id);

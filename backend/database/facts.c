@@ -2,11 +2,12 @@
 
 #include <glib/gi18n.h>
 
-enum { FACTS_VERSION = 1 };
+enum { FACTS_VERSION = 2 };
 
 static const struct {
   const char *name;
   gsize offset;
+  guint first_version;
 } numbers[] = {
     {"start_ns", offsetof(SondeFacts, start_ns)},
     {"end_ns", offsetof(SondeFacts, end_ns)},
@@ -14,6 +15,7 @@ static const struct {
     {"measurement_bytes", offsetof(SondeFacts, measurement_bytes)},
     {"meta_bytes", offsetof(SondeFacts, meta_bytes)},
     {"trace_bytes", offsetof(SondeFacts, trace_bytes)},
+    {"tally_bytes", offsetof(SondeFacts, tally_bytes), 2},
 };
 
 static void clear_metric(gpointer data) {
@@ -106,7 +108,8 @@ SondeFacts *sonde_facts_load(const char *folder, GError **error) {
 
   g_autoptr(JsonReader) json = json_reader_new(root);
   Reader reader = {.json = json};
-  if (read_number(&reader, "version") > FACTS_VERSION && !reader.damaged) {
+  guint64 version = read_number(&reader, "version");
+  if (version > FACTS_VERSION && !reader.damaged) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                 _("“%s” was written by a newer Sonde. Update Sonde to open it"), path);
     return NULL;
@@ -114,7 +117,8 @@ SondeFacts *sonde_facts_load(const char *folder, GError **error) {
   g_autoptr(SondeFacts) self = sonde_facts_new();
   self->command = dup_string(&reader, "command");
   for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
-    G_STRUCT_MEMBER(guint64, self, numbers[i].offset) = read_number(&reader, numbers[i].name);
+    if (version >= numbers[i].first_version)
+      G_STRUCT_MEMBER(guint64, self, numbers[i].offset) = read_number(&reader, numbers[i].name);
   read_list(&reader, "metrics", self, read_metric);
   read_list(&reader, "notes", self, read_note);
   JsonNode *audit = json_object_get_member(json_node_get_object(root), "audit");

@@ -20,7 +20,7 @@ typedef struct {
   JsonObject *audit;
 
   // Stamps: the sizes of what the database was made from, and of the files that these describe.
-  guint64 measurement_bytes, meta_bytes, trace_bytes;
+  guint64 measurement_bytes, meta_bytes, trace_bytes, tally_bytes;
 } SondeFacts;
 
 SondeFacts *sonde_facts_new(void);

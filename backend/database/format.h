@@ -29,7 +29,11 @@ typedef struct {
 // Beside trace.db: for each of its elements, in the same order, a metric in the top byte of a
 // 64-bit word and a weight in the rest.
 #define SONDE_WEIGHTS_FILE "sonde/weights"
-enum { SONDE_WEIGHT_BITS = 56 };
+#define SONDE_TALLIES_FILE "sonde/tallies"
+
+// From the top, a word of the weights has a byte each for the metric and the twin.
+enum { SONDE_METRIC_SHIFT = 56, SONDE_TWIN_SHIFT = 48 };
+#define SONDE_MAX_WEIGHT ((G_GUINT64_CONSTANT(1) << SONDE_TWIN_SHIFT) - 1)
 
 // The sections that follow a file's header.
 enum {

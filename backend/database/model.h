@@ -59,5 +59,7 @@ typedef struct {
   guint32 context;
   // Only in Sonde's own runs: the sample's cost, in units of the metric's resolution.
   guint32 metric;
-  guint64 weight;
+  guint64 weight : 56;
+  guint64 twin : 8; // Another metric that gets the same weight, plus one, or 0.
+
 } SondeTraceElement;

@@ -23,9 +23,11 @@ static inline SondeTraceElement sonde_trace_line_get(const SondeTraceLine *line,
   SondeTraceElement element = {.time_ns = line->elements[index].time_ns,
                                .context = sonde_trace_line_get_context(line, index)};
   guint64 word = line->weights ? line->weights[index] : 0;
-  if (word >> SONDE_WEIGHT_BITS < line->n_metrics) {
-    element.metric = word >> SONDE_WEIGHT_BITS;
-    element.weight = word & ((G_GUINT64_CONSTANT(1) << SONDE_WEIGHT_BITS) - 1);
+  if (word >> SONDE_METRIC_SHIFT < line->n_metrics) {
+    guint8 twin = word >> SONDE_TWIN_SHIFT;
+    element.metric = word >> SONDE_METRIC_SHIFT;
+    element.weight = word & SONDE_MAX_WEIGHT;
+    element.twin = twin <= line->n_metrics ? twin : 0;
   }
   return element;
 }

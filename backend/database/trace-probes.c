@@ -84,7 +84,7 @@ void sonde_probe_samples(const SondeTraceLine *line, const SondeWaits *waits, gu
       continue;
     }
     guint32 context = sonde_trace_line_get_context(&own, index);
-    guint waiting = own.weights ? waits->by_metric[own.weights[index] >> SONDE_WEIGHT_BITS] : 0;
+    guint waiting = own.weights ? waits->by_metric[own.weights[index] >> SONDE_METRIC_SHIFT] : 0;
     cells[i] = context * 2 + (waiting & (context != 0));
   }
 }

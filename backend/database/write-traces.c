@@ -11,6 +11,8 @@ void sonde_profile_builder_add_sample(SondeProfileBuilder *profile,
     return;
   profile->last_context = element->context;
   sonde_profile_builder_add_cost(profile, element->context, element->metric, element->weight);
+  if (element->twin)
+    sonde_profile_builder_add_cost(profile, element->context, element->twin - 1, element->weight);
   g_array_append_vals(profile->elements, element, 1);
   if (profile->elements->len == BLOCK_ELEMENTS) {
     guint64 at =
@@ -27,7 +29,9 @@ static void write_elements(SondeBuilder *self, const SondeTraceElement *elements
   g_autofree guint64 *weights = g_new(guint64, count);
   for (guint i = 0; i < count; i++) {
     stored[i] = (V4TraceElement){elements[i].time_ns, elements[i].context};
-    weights[i] = (guint64)elements[i].metric << SONDE_WEIGHT_BITS | elements[i].weight;
+    weights[i] = (guint64)elements[i].metric << SONDE_METRIC_SHIFT |
+                 (guint64)elements[i].twin << SONDE_TWIN_SHIFT |
+                 MIN((guint64)elements[i].weight, SONDE_MAX_WEIGHT);
   }
   sonde_output_file_write(&self->trace, stored, count * sizeof *stored);
   if (!self->is_import)

@@ -1,9 +1,10 @@
 #include "libraries.h"
 
 #include "pattern.h"
+#include "runtime-libraries.h"
 
 typedef struct {
-  GRegex *mpi, *openmp, *runtime, *system_folder, *io;
+  GRegex *runtime, *system_folder, *io;
   gboolean is_packaged;
 } Rules;
 
@@ -24,10 +25,9 @@ static gboolean is_packaged(const SondeCallTree *tree) {
 }
 
 static SondeLibrary classify_module(const Rules *rules, const char *name, const char *path) {
-  if (sonde_pattern_matches(rules->mpi, name))
-    return SONDE_LIBRARY_MPI;
-  if (sonde_pattern_matches(rules->openmp, name))
-    return SONDE_LIBRARY_OPENMP;
+  SondeRuntime runtime = sonde_find_runtime(name);
+  if (runtime)
+    return runtime == SONDE_RUNTIME_MPI ? SONDE_LIBRARY_MPI : SONDE_LIBRARY_OPENMP;
   return sonde_pattern_matches(rules->runtime, name) ||
                  (!rules->is_packaged && sonde_pattern_matches(rules->system_folder, path))
              ? SONDE_LIBRARY_SYSTEM
@@ -47,6 +47,8 @@ static SondeLibrary classify(const SondeCallTree *tree, const Rules *rules, cons
   }
   if (scope->kind != SONDE_KIND_FUNCTION)
     return outer;
+  if (g_str_has_prefix(scope->name, SONDE_OPENMP_PREFIX))
+    return SONDE_LIBRARY_OPENMP;
   // MPI may be linked statically.
   const char *name = scope->name + (g_ascii_toupper(*scope->name) == 'P');
   if (g_str_has_prefix(name, "MPI_"))
@@ -57,9 +59,6 @@ static SondeLibrary classify(const SondeCallTree *tree, const Rules *rules, cons
 }
 
 SondeLibrary *sonde_classify_scopes(const SondeCallTree *tree) {
-  g_autoptr(GRegex) mpi =
-      compile("^(lib(mpi(ch|cxx|fort|_\\w+)?|open-(pal|rte)|pmix|mca_\\w+)[.-]|mca_)");
-  g_autoptr(GRegex) openmp = compile("^lib(gomp|omp|iomp5|nvomp|xlsmp)[.-]");
   g_autoptr(GRegex) runtime = compile(
       "^(\\[|ld-|ld64|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran|quadmath|"
       "monitor|hpcrun|cuda|cudart|cupti|nvidia-[\\w-]+|amdhip64|hsa-runtime64|uc[mpst]|fabric|"
@@ -70,7 +69,7 @@ SondeLibrary *sonde_classify_scopes(const SondeCallTree *tree) {
       compile("^_*(GI_+)?(libc_|IO_(new_)?)?(p?(read|write)v?2?|f(read|write|open|close|flush|gets|"
               "puts|printf|scanf|sync|datasync)|"
               "printf|puts|open(at)?|close|gfortran_st_\\w+)(64)?(_unlocked|_nocancel|_chk)?($| )");
-  Rules rules = {mpi, openmp, runtime, system_folder, io, is_packaged(tree)};
+  Rules rules = {runtime, system_folder, io, is_packaged(tree)};
   SondeLibrary *libraries = g_new0(SondeLibrary, tree->n_scopes);
   for (guint32 id = 1; id < tree->n_scopes; id++)
     libraries[id] = classify(tree, &rules, &tree->scopes[id], libraries[tree->scopes[id].parent]);

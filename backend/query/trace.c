@@ -1,5 +1,6 @@
 #include "trace.h"
 
+#include "messages.h"
 #include "trace-rates.h"
 
 #include <glib/gi18n.h>
@@ -12,6 +13,7 @@ struct SondeTrace {
   guint n_contexts, n_metrics, n_profiles;
   GMutex lock;
   GPtrArray *rates;
+  GArray *messages;
 };
 
 SondeTrace *sonde_trace_new(SondeDatabase *database) {
@@ -32,6 +34,7 @@ void sonde_trace_free(SondeTrace *self) {
   sonde_database_unref(self->database);
   g_mutex_clear(&self->lock);
   g_clear_pointer(&self->rates, g_ptr_array_unref);
+  g_clear_pointer(&self->messages, g_array_unref);
   g_free(self);
 }
 
@@ -88,6 +91,9 @@ static void add_weights(SondeTraceLine line, guint64 first, guint64 end, double 
     SondeTraceElement sample = sonde_trace_line_get(&line, i);
     add(&sink, (gsize)sample.context * line.n_metrics + sample.metric,
         scale * (double)(gint64)sample.weight);
+    if (sample.twin)
+      add(&sink, (gsize)sample.context * line.n_metrics + sample.twin - 1,
+          scale * (double)(gint64)sample.weight);
   }
 }
 
@@ -102,6 +108,18 @@ static void add_part(const Scan *scan, SondeTraceLine line, guint64 index, Sink 
                 sink);
 }
 
+static void add_tallies(const Scan *scan, guint profile, Sink sink) {
+  const SondeDatabase *database = scan->trace->database;
+  for (guint64 i = 0, count = sonde_database_count_tallies(database, profile); i < count; i++) {
+    SondeTally tally = sonde_database_get_tally(database, profile, i);
+    double share = sonde_tally_get_share(&tally, scan->region->from_ns, scan->region->to_ns);
+    for (guint k = 0; share > 0 && k < G_N_ELEMENTS(tally.metrics); k++)
+      if (tally.metrics[k])
+        add(&sink, (gsize)tally.place * scan->trace->n_metrics + tally.metrics[k] - 1,
+            share * (double)sonde_tally_get_weight(&tally, k));
+  }
+}
+
 static void add_line(const Scan *scan, guint profile, Sink sink) {
   enum { BLOCK = 32 };
   SondeTraceLine line = sonde_database_get_trace_line(scan->trace->database, profile);
@@ -109,6 +127,9 @@ static void add_line(const Scan *scan, guint profile, Sink sink) {
   guint64 end = sonde_trace_line_find_between(&line, scan->trace->start_ns + scan->region->to_ns,
                                               first, line.length);
   first -= first > 0;
+  if (scan->is_weighed)
+    add_tallies(scan, profile, sink);
+
   if (scan->is_weighed && first < end)
     add_part(scan, line, first++, sink);
   if (scan->is_weighed && first < end)
@@ -165,6 +186,18 @@ void sonde_trace_add_up_profile(const SondeTrace *self, const SondeRegion *regio
                                 double *sums, GArray *touched) {
   add_line(&(Scan){self, region, NULL, sonde_database_has_weights(self->database), 1}, profile,
            (Sink){sums, touched});
+}
+
+void sonde_trace_add_up_profile_time(const SondeTrace *self, const SondeRegion *region,
+                                     guint profile, double *sums, GArray *touched) {
+  add_line(&(Scan){self, region, NULL, FALSE, 1}, profile, (Sink){sums, touched});
+}
+
+const GArray *sonde_trace_get_messages(SondeTrace *self) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&self->lock);
+  if (!self->messages)
+    self->messages = sonde_match_messages(self->database);
+  return self->messages;
 }
 
 const GPtrArray *sonde_trace_get_rates(SondeTrace *self, const SondeJob *job, GError **error) {

@@ -33,6 +33,13 @@ double *sonde_trace_add_up_weights(const SondeTrace *trace, const SondeRegion *r
 void sonde_trace_add_up_profile(const SondeTrace *trace, const SondeRegion *region, guint profile,
                                 double *sums, GArray *touched);
 
+// The same for its nanoseconds by SondeCell, whether it has weights or not.
+void sonde_trace_add_up_profile_time(const SondeTrace *trace, const SondeRegion *region,
+                                     guint profile, double *sums, GArray *touched);
+
+// What sonde_match_messages gives. The first call makes it, and the trace owns it.
+const GArray *sonde_trace_get_messages(SondeTrace *trace);
+
 // For a run without weights: what sonde_find_rates gives. The first call reads the whole trace,
 // which then owns the result.
 const GPtrArray *sonde_trace_get_rates(SondeTrace *trace, const SondeJob *job, GError **error);

@@ -100,9 +100,15 @@ char *sonde_scope_dup_label(const SondeScope *scope, guint room) {
       N_("main thread"),           N_("application thread"), N_("<partial call paths>"),
       N_("<program start-up>"),    N_("<frames left out>"),  N_("<lost samples>"),
       N_("<code without a file>"), N_("<no call path>"),     N_("<no module>"),
-      N_("<no source file>"),      N_("<unknown function>"), N_("<pruned calls>")};
+      N_("<no source file>"),      N_("<unknown function>"), N_("<pruned calls>"),
+      N_("<measuring>"),           N_("<OpenMP overhead>"),  N_("<OpenMP barrier wait>"),
+      N_("<OpenMP lock wait>"),    N_("<OpenMP idle>")};
   if (scope->kind == SONDE_KIND_LOOP)
     return g_strdup_printf(_("loop at %s"), scope->name + strlen("loop at "));
+  if (g_str_has_prefix(scope->name, "parallel region at "))
+    return g_strdup_printf(_("parallel region at %s"), scope->name + strlen("parallel region at "));
+  if (g_str_has_prefix(scope->name, "task at "))
+    return g_strdup_printf(_("task at %s"), scope->name + strlen("task at "));
   for (gsize i = 0; i < G_N_ELEMENTS(made_up); i++)
     if (g_str_equal(scope->name, made_up[i]))
       return g_strdup(_(made_up[i]));

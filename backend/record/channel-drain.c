@@ -29,7 +29,8 @@ int sonde_channel_listen(SondeSettings *settings, GError **error) {
   return -1;
 }
 
-static SondeChannel *receive_channel(int connection, const SondeSettings *settings) {
+static SondeChannel *receive_channel(int connection, const SondeSettings *settings,
+                                     guint32 *capacity) {
   // The message follows the connection at once, unless the sender is stopped or a stranger.
   setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){1, 0}, sizeof(struct timeval));
   int fd = -1;
@@ -47,13 +48,19 @@ static SondeChannel *receive_channel(int connection, const SondeSettings *settin
   struct stat status;
   void *channel = MAP_FAILED;
   if (bytes == sizeof token && !memcmp(token, settings->token, sizeof token) &&
-      fstat(fd, &status) == 0 && status.st_size == sizeof(SondeChannel))
-    channel = mmap(NULL, sizeof(SondeChannel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+      fstat(fd, &status) == 0 &&
+      (gsize)status.st_size >= sonde_channel_measure(SONDE_LEAST_ACCOUNTS)) {
+    *capacity = MIN((status.st_size - sizeof(SondeChannel)) / SONDE_LEDGER_BYTES_PER_ACCOUNT,
+                    SONDE_MOST_ACCOUNTS);
+    channel =
+        mmap(NULL, sonde_channel_measure(*capacity), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  }
   close(fd);
   return channel == MAP_FAILED ? NULL : channel;
 }
 
-SondeChannel *sonde_channel_accept(int listener, const SondeSettings *settings, pid_t *pid) {
+SondeChannel *sonde_channel_accept(int listener, const SondeSettings *settings, pid_t *pid,
+                                   guint32 *capacity) {
   SondeChannel *channel = NULL;
   for (int connection; !channel && (connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;
        close(connection)) {
@@ -61,14 +68,14 @@ SondeChannel *sonde_channel_accept(int listener, const SondeSettings *settings, 
     // Another user's process is ours only if root's program gave up its privileges.
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
         (peer.uid == geteuid() || geteuid() == 0))
-      channel = receive_channel(connection, settings);
+      channel = receive_channel(connection, settings, capacity);
     *pid = peer.pid;
   }
   return channel;
 }
 
-void sonde_channel_close(SondeChannel *channel) {
-  munmap(channel, sizeof *channel);
+void sonde_channel_close(SondeChannel *channel, guint32 capacity) {
+  munmap(channel, sonde_channel_measure(capacity));
 }
 
 guint sonde_channel_receive(SondeChannel *channel, gboolean is_over, guint64 *body, gsize *bytes) {

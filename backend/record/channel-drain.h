@@ -10,8 +10,10 @@
 int sonde_channel_listen(SondeSettings *settings, GError **error);
 
 // The next channel that a process has sent, or NULL if none is waiting.
-SondeChannel *sonde_channel_accept(int listener, const SondeSettings *settings, pid_t *pid);
-void sonde_channel_close(SondeChannel *channel);
+// `capacity` is that of its ledger.
+SondeChannel *sonde_channel_accept(int listener, const SondeSettings *settings, pid_t *pid,
+                                   guint32 *capacity);
+void sonde_channel_close(SondeChannel *channel, guint32 capacity);
 
 // Moves the next message into `body`, which has room for a ring, ends it with a zero word, and
 // returns its type, or 0 if there is none. If `is_over`, half-written messages are passed over.

@@ -6,7 +6,8 @@
 // process's threads append messages to a ring, and the supervisor drains it.
 #pragma once
 
-#include "frame.h"
+#include "ledger.h"
+#include "surroundings.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,7 +20,7 @@
 // Holds a SondeSettings in hexadecimal, as far as its last counter.
 #define SONDE_SETTINGS_VARIABLE "SONDE_RECORDING"
 
-enum { SONDE_MAX_COUNTERS = 8, SONDE_MAX_REGION_DEPTH = 32, SONDE_TOKEN_BYTES = 16 };
+enum { SONDE_MAX_COUNTERS = 8, SONDE_TOKEN_BYTES = 16 };
 
 // The fields of a perf_event_attr that choose and pace an event.
 typedef struct {
@@ -33,7 +34,9 @@ typedef struct {
   char socket_name[32];          // In the abstract namespace.
   char token[SONDE_TOKEN_BYTES]; // Anyone can reach the socket. Only our processes know this.
   uint64_t cpu_period_ns;
-  uint32_t starts_paused;
+  uint16_t starts_paused;
+  uint8_t counts_io, counts_heap;
+
   uint32_t n_counters;
   SondeCounter counters[SONDE_MAX_COUNTERS];
 } SondeSettings;
@@ -53,13 +56,21 @@ typedef struct {
   _Atomic uint64_t head; // Words reserved so far.
   _Atomic uint64_t overhead_ns, lost_samples, slowed_samples;
   _Atomic uint64_t failed_timers, failed_fast_clocks, failed_counters, multiplexed_samples;
+  _Atomic uint64_t pathless_calls, unknown_mpi, own_allocator;
+  _Atomic uint64_t n_locked_out; // Threads that now wait for a POSIX lock.
   // The next cache line, which the program only reads while it samples.
-  _Atomic uint64_t tail; // Words drained so far, and zeroed again.
-  int64_t rank;          // Or -1.
+  _Alignas(64) _Atomic uint64_t tail; // Words drained so far, and zeroed again.
+  int64_t rank;                       // Or -1.
   uint64_t first_sp;
   _Atomic uint64_t pauses;
   atomic_bool paused;
+  SondeLedger ledger; // Its accounts and nodes follow.
 } SondeChannel;
+_Static_assert(offsetof(SondeChannel, ledger) + sizeof(SondeLedger) == sizeof(SondeChannel), "");
+
+static inline size_t sonde_channel_measure(uint32_t capacity) {
+  return sizeof(SondeChannel) + (size_t)capacity * SONDE_LEDGER_BYTES_PER_ACCOUNT;
+}
 
 // A message begins with a word that is 0 until the message is reserved, then holds its length in
 // words, and at last its type too.
@@ -71,6 +82,7 @@ typedef enum {
   SONDE_MESSAGE_THREAD_END,   // SondeThreadMessage
   SONDE_MESSAGE_SAMPLE,       // SondeSampleMessage, then its new frames, innermost first
   SONDE_MESSAGE_UNMEASURED,   // A SondeLoadability in a word, then the program's path
+  SONDE_MESSAGE_TALLIES,      // The thread's serial in a word, then SondeTally without paths
 } SondeMessageType;
 
 // The measurement format stores these numbers.
@@ -79,7 +91,9 @@ typedef enum {
   SONDE_MODULE_VDSO,
   SONDE_MODULE_PRELOAD,
   SONDE_MODULE_REGION, // A name that the program gave to a phase. It has one frame, at 0.
+  SONDE_MODULE_DATA,   // A file that the program read or wrote. It has no frames.
   SONDE_N_MODULE_KINDS
+
 } SondeModuleKind;
 
 typedef struct {
@@ -88,21 +102,6 @@ typedef struct {
   uint8_t build_id[32];
 } SondeModuleMessage;
 
-// The regions that a thread is in, outermost first. Those past the limit are counted only.
-typedef struct {
-  uint32_t depth;
-  uint16_t modules[SONDE_MAX_REGION_DEPTH];
-} SondeRegionStack;
-
-// Writes a frame for each open region, innermost first, and returns their count.
-static inline size_t sonde_regions_list(const SondeRegionStack *regions, SondeFrame *frames) {
-  size_t count = 0, depth = regions->depth;
-  for (size_t i = depth < SONDE_MAX_REGION_DEPTH ? depth : SONDE_MAX_REGION_DEPTH; i-- > 0;)
-    if (regions->modules[i])
-      frames[count++] = sonde_frame_new(regions->modules[i], 0);
-  return count;
-}
-
 typedef struct {
   uint32_t tid;
   uint16_t root_mark;
@@ -110,7 +109,8 @@ typedef struct {
   uint8_t follows_exec; // So the time on its clock went into loading the program.
   uint64_t time_ns;
   uint64_t cpu_ns; // At the beginning, the thread's clock. At the end, what no sample has taken.
-  uint64_t regions_address;
+  uint64_t surroundings_address;
+  uint64_t serial; // From 1 in each channel, as a tid may come again.
 } SondeThreadMessage;
 
 enum { SONDE_EVENT_CPU, SONDE_EVENT_FIRST_COUNTER };

@@ -7,7 +7,7 @@
 #include <glib/gi18n.h>
 
 enum { DEFAULT_HZ = 250, DEFAULT_WAIT_HZ = 50, MAX_HZ = 20000, MAX_WAIT_HZ = 1000 };
-enum { SETS_CPU_RATE = 1, SETS_WAIT_RATE = 2 };
+enum { SETS_CPU_RATE = 1, SETS_WAIT_RATE = 2, COUNTS_IO = 4, COUNTS_HEAP = 8 };
 #define SECOND_NS G_GUINT64_CONSTANT(1000000000)
 
 // Sonde's own events. Those without a description are hpcrun's spellings.
@@ -17,6 +17,9 @@ static const struct {
 } own_events[] = {
     {"cpu", N_("Time on a processor, the kernel included (always on)"), SETS_CPU_RATE},
     {"wait", N_("Time for which a thread is blocked (always on)"), SETS_WAIT_RATE},
+    {"io", N_("Bytes, calls and time of all input and output, by file"), COUNTS_IO},
+    {"memory", N_("Bytes allocated, leaked and live at the heap’s peak"), COUNTS_HEAP},
+    {"MEMLEAK", NULL, COUNTS_HEAP},
     {"CPUTIME", NULL, SETS_CPU_RATE},
     {"REALTIME", NULL, SETS_CPU_RATE | SETS_WAIT_RATE},
     {"WALLCLOCK", NULL, SETS_CPU_RATE | SETS_WAIT_RATE},
@@ -130,6 +133,18 @@ static gboolean add_counter(SondeEvents *self, const char *name, Rate rate, GErr
   return TRUE;
 }
 
+static gboolean start_counting(SondeEvents *self, const char *name, guint sets, Rate rate,
+                               GError **error) {
+  if (rate.number) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                _("“%s” counts every call, and so takes no rate"), name);
+    return FALSE;
+  }
+  self->settings.counts_io |= sets == COUNTS_IO;
+  self->settings.counts_heap |= sets == COUNTS_HEAP;
+  return TRUE;
+}
+
 gboolean sonde_events_add(SondeEvents *self, const char *text, GError **error) {
   g_autofree char *name = g_strdup(text);
   char *at = strchr(name, '@');
@@ -142,7 +157,9 @@ gboolean sonde_events_add(SondeEvents *self, const char *text, GError **error) {
   g_strstrip(name);
   for (gsize i = 0; i < G_N_ELEMENTS(own_events); i++)
     if (!g_ascii_strcasecmp(name, own_events[i].name))
-      return set_clock_rate(self, own_events[i].sets, rate, 1000, error);
+      return own_events[i].sets >= COUNTS_IO
+                 ? start_counting(self, name, own_events[i].sets, rate, error)
+                 : set_clock_rate(self, own_events[i].sets, rate, 1000, error);
   return add_counter(self, name, rate, error);
 }
 
@@ -175,7 +192,8 @@ GArray *sonde_events_list(char **obstacle) {
   g_array_set_clear_func(list, clear_info);
   for (gsize i = 0; i < G_N_ELEMENTS(own_events); i++)
     if (own_events[i].description)
-      add_info(own_events[i].name, _(own_events[i].description), _("Time"), list);
+      add_info(own_events[i].name, _(own_events[i].description),
+               own_events[i].sets >= COUNTS_IO ? _("Counted calls") : _("Time"), list);
   *obstacle = sonde_counter_list(add_info, list);
   return list;
 }

@@ -17,10 +17,23 @@ enum {
   SONDE_MARK_START_UP,     // The time before Sonde's library began to run.
   SONDE_MARK_LOST,         // Samples that found the channel full.
   SONDE_MARK_NO_CALL_PATH, // A thread whose stack could not be sampled.
+
+  // What the thread does for its OpenMP team. The last on a path counts.
+  SONDE_MARK_OPENMP_WORK,
+  SONDE_MARK_OPENMP_BARRIER,
+  SONDE_MARK_OPENMP_LOCK,
+  SONDE_MARK_OPENMP_IDLE,
+  SONDE_MARK_OPENMP_WORKER, // A worker's own stack begins here.
+  SONDE_MARK_OPENMP_TASK,   // The next frame only names a task's body.
   SONDE_N_MARKS
+
 };
 
 enum { SONDE_MAX_FRAMES = 16384, SONDE_MAX_MODULES = 1 << 15 };
+
+// In a process, the ids from SONDE_MAX_MODULES on are those of data files. A frame of this last one
+// is outermost, and stands for the path of the ledger's node at its offset.
+enum { SONDE_LEDGER_MODULE = 0xffff };
 
 static inline SondeFrame sonde_frame_new(uint16_t module, uint64_t module_offset) {
   return (uint64_t)module << 48 | module_offset;

@@ -51,8 +51,9 @@ static char *link_from_cache(const char *preload, GError **error) {
   return NULL;
 }
 
-char *sonde_injection_find_preload(char **loadable, GError **error) {
-  g_autofree char *installed = sonde_installation_dup_path(SONDE_PART_PRELOAD);
+char *sonde_injection_find_preload(const SondeSettings *settings, char **loadable, GError **error) {
+  g_autofree char *installed = sonde_installation_dup_path(
+      SONDE_PART_PRELOAD + settings->counts_io + 2 * settings->counts_heap);
   char real[PATH_MAX];
   if (!realpath(installed, real) || access(real, R_OK) != 0) {
     sonde_set_file_error(error, _("Sonde’s installation is broken. Cannot read “%s”: %s"),

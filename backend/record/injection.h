@@ -12,8 +12,9 @@ gboolean sonde_injection_check(const char *program, GError **error);
 // Why it cannot, as a translated clause.
 const char *sonde_injection_describe_obstacle(SondeLoadability obstacle);
 
-// The preload's real path, and in `loadable` one that LD_PRELOAD can hold.
-char *sonde_injection_find_preload(char **loadable, GError **error);
+// The real path of the preload that has the wrappers for these settings, and in `loadable` one that
+// LD_PRELOAD can hold.
+char *sonde_injection_find_preload(const SondeSettings *settings, char **loadable, GError **error);
 
 // Our environment with Sonde's two variables.
 GStrv sonde_injection_dup_environment(const char *loadable, const SondeSettings *settings);

@@ -1,28 +1,32 @@
 #include "measured-process.h"
 
+#include "blocked-culprits.h"
 #include "channel-drain.h"
+#include "ledger-reader.h"
 #include "machine-facts.h"
-#include "measured-thread.h"
 
 // The channel's counts of what went wrong or was spent, and the facts that they become.
 static const struct {
   const char *fact;
   gsize offset;
-} tallies[] = {
-#define TALLY(member)                                                                              \
+} counts[] = {
+#define COUNT(member)                                                                              \
   { #member, offsetof(SondeChannel, member) }
-    TALLY(overhead_ns),         TALLY(lost_samples),    TALLY(slowed_samples),
-    TALLY(failed_timers),       TALLY(failed_counters), TALLY(failed_fast_clocks),
-    TALLY(multiplexed_samples), TALLY(pauses),
+    COUNT(overhead_ns),         COUNT(lost_samples),    COUNT(slowed_samples),
+    COUNT(failed_timers),       COUNT(failed_counters), COUNT(failed_fast_clocks),
+    COUNT(multiplexed_samples), COUNT(pauses),          COUNT(pathless_calls),
+    COUNT(unknown_mpi),         COUNT(own_allocator),
 };
 
 struct SondeMeasuredProcess {
   SondeMeasuredImage image;
+  SondeLedgerReader *ledger;
   GHashTable *threads; // By tid.
+  guint64 looked_ns;
   gboolean has_entered;
   guint n_unmeasured, n_flushes;
-  gint64 earlier_tallies[G_N_ELEMENTS(tallies)]; // Of the programs before the last exec.
-  gint64 written_tallies[G_N_ELEMENTS(tallies)];
+  gint64 earlier_counts[G_N_ELEMENTS(counts)]; // Of the programs before the last exec.
+  gint64 written_counts[G_N_ELEMENTS(counts)];
 };
 
 SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_t pid,
@@ -43,12 +47,7 @@ SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_
     sonde_measurement_writer_add_metric(writer, &g_array_index(metrics, SondeMeasuredMetric, i));
 
   SondeMeasuredProcess *self = g_new0(SondeMeasuredProcess, 1);
-  self->image =
-      (SondeMeasuredImage){.recording = recording,
-                           .writer = writer,
-                           .pid = pid,
-                           .module_ids = g_array_new(FALSE, TRUE, sizeof(guint32)),
-                           .remote_module_ids = g_array_new(FALSE, TRUE, sizeof(guint32))};
+  sonde_measured_image_init(&self->image, recording, writer, pid);
   self->threads =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sonde_measured_thread_free);
   return self;
@@ -56,17 +55,6 @@ SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_
 
 SondeMeasurementWriter *sonde_measured_process_get_writer(SondeMeasuredProcess *self) {
   return self->image.writer;
-}
-
-static void take_module(SondeMeasuredImage *image, const SondeModuleMessage *message) {
-  if (message->kind >= SONDE_N_MODULE_KINDS || message->build_id_bytes > sizeof message->build_id)
-    return;
-  if (message->id >= image->module_ids->len)
-    g_array_set_size(image->module_ids, message->id + 1);
-  if (message->id)
-    g_array_index(image->module_ids, guint32, message->id) = sonde_recording_add_module(
-        image->recording, image->writer, message->kind, (const char *)(message + 1),
-        message->build_id, message->build_id_bytes);
 }
 
 static void take_thread(SondeMeasuredProcess *self, guint type, const SondeThreadMessage *message) {
@@ -96,9 +84,15 @@ static void take_unmeasured(SondeMeasuredProcess *self, const guint64 *body) {
   sonde_measurement_writer_set_fact(self->image.writer, key, value);
 }
 
+static void take_tallies(SondeMeasuredProcess *self, const guint64 *body, gsize bytes) {
+  for (gsize i = 0; i < (bytes - sizeof *body) / sizeof(SondeTally); i++)
+    sonde_measured_image_add_tally(&self->image, body[0], ((const SondeTally *)(body + 1))[i]);
+}
+
 static void drain(SondeMeasuredProcess *self, gboolean is_over) {
   void *body = self->image.recording->message;
   gsize bytes;
+  sonde_ledger_reader_read(self->ledger, is_over);
   // A busy process must not keep the supervisor from the others.
   guint64 start = self->image.channel->tail;
   for (guint type; self->image.channel->tail - start < SONDE_RING_WORDS &&
@@ -106,22 +100,25 @@ static void drain(SondeMeasuredProcess *self, gboolean is_over) {
     if (type == SONDE_MESSAGE_SAMPLE && bytes >= sizeof(SondeSampleMessage))
       take_sample(self, body, bytes);
     else if (type == SONDE_MESSAGE_MODULE && bytes >= sizeof(SondeModuleMessage))
-      take_module(&self->image, body);
+      sonde_measured_image_add_module(&self->image, body);
     else if ((type == SONDE_MESSAGE_THREAD_BEGIN || type == SONDE_MESSAGE_THREAD_END) &&
              bytes == sizeof(SondeThreadMessage))
       take_thread(self, type, body);
     else if (type == SONDE_MESSAGE_UNMEASURED && bytes > sizeof(guint64))
       take_unmeasured(self, body);
+    else if (type == SONDE_MESSAGE_TALLIES && bytes > sizeof(guint64))
+      take_tallies(self, body, bytes);
+  sonde_ledger_reader_write(self->ledger);
 }
 
 void sonde_measured_process_drain(SondeMeasuredProcess *self) {
   drain(self, FALSE);
 }
 
-static gint64 get_tally(const SondeMeasuredProcess *self, gsize i) {
+static gint64 get_count(const SondeMeasuredProcess *self, gsize i) {
   const SondeChannel *channel = self->image.channel;
-  return self->earlier_tallies[i] +
-         (channel ? G_STRUCT_MEMBER(gint64, channel, tallies[i].offset) : 0);
+  return self->earlier_counts[i] +
+         (channel ? G_STRUCT_MEMBER(gint64, channel, counts[i].offset) : 0);
 }
 
 static void leave_image(SondeMeasuredProcess *self) {
@@ -134,12 +131,10 @@ static void leave_image(SondeMeasuredProcess *self) {
   g_hash_table_iter_init(&threads, self->threads);
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
     sonde_measured_thread_stop_watching(thread, sonde_clock_ns(CLOCK_MONOTONIC));
-  for (gsize i = 0; i < G_N_ELEMENTS(tallies); i++)
-    self->earlier_tallies[i] = get_tally(self, i);
-  g_clear_pointer(&image->channel, sonde_channel_close);
-  g_clear_pointer(&image->remote, sonde_remote_target_free);
-  g_array_set_size(image->module_ids, 0);
-  g_array_set_size(image->remote_module_ids, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
+    self->earlier_counts[i] = get_count(self, i);
+  g_clear_pointer(&self->ledger, sonde_ledger_reader_free);
+  sonde_measured_image_leave(image);
 }
 
 static gboolean end_unless_main(gpointer tid, gpointer thread, gpointer data) {
@@ -151,10 +146,14 @@ static gboolean end_unless_main(gpointer tid, gpointer thread, gpointer data) {
   return TRUE;
 }
 
-void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *channel, gint64 rank) {
+void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *channel,
+                                  guint32 capacity, gint64 rank) {
   leave_image(self);
   g_hash_table_foreach_remove(self->threads, end_unless_main, self);
   self->image.channel = channel;
+  self->image.capacity = capacity;
+  self->ledger = sonde_ledger_reader_new(&self->image);
+  self->looked_ns = sonde_clock_ns(CLOCK_MONOTONIC);
   // A launcher or taskset settles these between fork and exec.
   g_autofree char *binding = sonde_machine_dup_binding(self->image.pid);
   if (binding)
@@ -171,21 +170,24 @@ void sonde_measured_process_look_for_waits(SondeMeasuredProcess *self, guint64 i
     if (sonde_measured_thread_get_watch(thread))
       sonde_wait_watch_look(sonde_measured_thread_get_watch(thread), interval_ns,
                             self->image.channel->paused);
+  guint64 now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
+  sonde_charge_blocked_culprits(&self->image, self->threads, self->looked_ns, now_ns);
+  self->looked_ns = now_ns;
 }
 
 gboolean sonde_measured_process_flush(SondeMeasuredProcess *self, GError **error) {
-  enum { FLUSHES_PER_TALLY = 16 };
+  enum { FLUSHES_PER_COUNT = 16 };
   GHashTableIter threads;
   g_hash_table_iter_init(&threads, self->threads);
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
     if (sonde_measured_thread_get_watch(thread))
       sonde_wait_watch_flush(sonde_measured_thread_get_watch(thread));
-  gboolean is_due = !self->image.channel || ++self->n_flushes % FLUSHES_PER_TALLY == 0;
-  for (gsize i = 0; is_due && i < G_N_ELEMENTS(tallies); i++)
-    if (get_tally(self, i) != self->written_tallies[i]) {
-      self->written_tallies[i] = get_tally(self, i);
-      sonde_measurement_writer_set_number(self->image.writer, tallies[i].fact,
-                                          self->written_tallies[i]);
+  gboolean is_due = !self->image.channel || ++self->n_flushes % FLUSHES_PER_COUNT == 0;
+  for (gsize i = 0; is_due && i < G_N_ELEMENTS(counts); i++)
+    if (get_count(self, i) != self->written_counts[i]) {
+      self->written_counts[i] = get_count(self, i);
+      sonde_measurement_writer_set_number(self->image.writer, counts[i].fact,
+                                          self->written_counts[i]);
     }
   return sonde_measurement_writer_flush(self->image.writer, error);
 }
@@ -199,8 +201,6 @@ void sonde_measured_process_finish(SondeMeasuredProcess *self) {
 void sonde_measured_process_free(SondeMeasuredProcess *self) {
   leave_image(self);
   g_hash_table_unref(self->threads);
-  g_array_unref(self->image.module_ids);
-  g_array_unref(self->image.remote_module_ids);
-  sonde_measurement_writer_free(self->image.writer);
+  sonde_measured_image_clear(&self->image);
   g_free(self);
 }

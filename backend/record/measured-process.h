@@ -14,6 +14,8 @@ void sonde_measured_process_free(SondeMeasuredProcess *process);
 // Takes the channel of the program that the process now runs: its first, or one after exec.
 // `rank` is -1 for none.
 void sonde_measured_process_enter(SondeMeasuredProcess *process, SondeChannel *channel,
+                                  guint32 capacity,
+
                                   gint64 rank);
 
 void sonde_measured_process_drain(SondeMeasuredProcess *process);

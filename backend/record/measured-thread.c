@@ -4,8 +4,9 @@ struct SondeMeasuredThread {
   SondeMeasuredImage *image;
   guint32 index; // In the measurement.
   guint32 root_mark;
-  guint64 regions_address;
-  GArray *path; // The nodes of its last sample, outermost first.
+  guint64 surroundings_address;
+  gboolean was_at_work; // When it was last located.
+  GArray *path;         // The nodes of its last sample, outermost first.
   guint32 last_cpu_node;
   guint64 cpu_ns;       // Its clock at its last sample.
   guint64 unwritten_ns; // Weights are stored in microseconds. This is the remainder.
@@ -14,21 +15,6 @@ struct SondeMeasuredThread {
 
 static guint32 add_mark(const SondeMeasuredThread *self, guint32 parent, guint mark) {
   return sonde_measurement_writer_add_node(self->image->writer, parent, 0, mark);
-}
-
-static guint32 add_frame(const SondeMeasuredThread *self, guint32 parent, SondeFrame frame,
-                         const GArray *module_ids) {
-  guint module = sonde_frame_get_module(frame);
-  guint32 id = module < module_ids->len ? g_array_index(module_ids, guint32, module) : 0;
-  gboolean is_root = frame >= SONDE_MARK_MAIN_THREAD && frame <= SONDE_MARK_PARTIAL;
-  if (!parent)
-    return add_mark(self, 0, is_root ? frame : SONDE_MARK_PARTIAL);
-  if (!id)
-    return add_mark(self, parent,
-                    frame > SONDE_MARK_PARTIAL && frame < SONDE_N_MARKS ? frame
-                                                                        : SONDE_MARK_NO_FILE);
-  return sonde_measurement_writer_add_node(self->image->writer, parent, id,
-                                           sonde_frame_get_offset(frame));
 }
 
 static void add_cpu_time(SondeMeasuredThread *self, guint64 time_ns, guint64 weight_ns,
@@ -53,7 +39,7 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *self, const SondeSamp
   guint32 node = message->n_kept ? g_array_index(self->path, guint32, message->n_kept - 1) : 0;
   g_array_set_size(self->path, message->n_kept + n_frames);
   for (gsize i = 0; i < n_frames; i++) {
-    node = add_frame(self, node, frames[n_frames - 1 - i], self->image->module_ids);
+    node = sonde_measured_image_add_frame(self->image, node, frames[n_frames - 1 - i]);
     g_array_index(self->path, guint32, message->n_kept + i) = node;
   }
   if (self->watch)
@@ -68,46 +54,55 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *self, const SondeSamp
         message->weight, node);
 }
 
-static void learn_remote_module(SondeMeasuredImage *image, guint16 id) {
-  if (id >= image->remote_module_ids->len)
-    g_array_set_size(image->remote_module_ids, id + 1);
-  guint32 *known = &g_array_index(image->remote_module_ids, guint32, id);
-  if (!id || *known)
-    return;
-  const char *path;
-  const SondeImage *module = sonde_remote_target_get_module(image->remote, id, &path);
-  SondeModuleKind kind = g_str_equal(path, "[vdso]")                    ? SONDE_MODULE_VDSO
-                         : g_str_equal(path, image->recording->preload) ? SONDE_MODULE_PRELOAD
-                                                                        : SONDE_MODULE_FILE;
-  *known = sonde_recording_add_module(image->recording, image->writer, kind, path, module->build_id,
-                                      module->build_id_bytes);
-}
-
 static guint32 locate_nowhere(gpointer data) {
   const SondeMeasuredThread *self = data;
   return add_mark(self, add_mark(self, 0, self->root_mark), SONDE_MARK_NO_CALL_PATH);
 }
 
+gboolean sonde_measured_thread_read_surroundings(const SondeMeasuredThread *self,
+                                                 SondeSurroundings *surroundings) {
+  return sonde_remote_target_read(sonde_measured_image_get_remote(self->image),
+                                  self->surroundings_address, surroundings, sizeof *surroundings);
+}
+
 static guint32 locate(gpointer data, guint64 pc, guint64 sp) {
-  const SondeMeasuredThread *self = data;
+  SondeMeasuredThread *self = data;
   SondeMeasuredImage *image = self->image;
-  if (!image->remote)
-    image->remote = sonde_remote_target_new(image->pid, image->channel->first_sp);
-  SondeRegionStack regions;
-  if (!sonde_remote_target_read(image->remote, self->regions_address, &regions, sizeof regions))
+  SondeSurroundings around;
+  if (!sonde_measured_thread_read_surroundings(self, &around))
     return locate_nowhere(data);
+  guint64 serial = 0;
+  if (around.role.state)
+    sonde_remote_target_read(image->remote, around.role.serial_address, &serial, sizeof serial);
+  self->was_at_work = around.role.state == SONDE_MARK_OPENMP_WORK || around.held_locks[0];
   SondeFrame *frames = image->recording->frames;
   bool complete;
   gsize count = sonde_remote_target_unwind(image->remote, pc, sp, frames, &complete);
 
-  guint32 node = add_mark(self, 0, complete ? self->root_mark : SONDE_MARK_PARTIAL);
-  for (gsize i = sonde_regions_list(&regions, frames + count); i-- > 0;)
-    node = add_frame(self, node, frames[count + i], image->module_ids);
-  while (count--) {
-    learn_remote_module(image, sonde_frame_get_module(frames[count]));
-    node = add_frame(self, node, frames[count], image->remote_module_ids);
-  }
+  guint32 node = 0;
+  for (gsize i =
+           sonde_surroundings_list(&around, serial == around.role.serial,
+                                   complete ? self->root_mark : SONDE_MARK_PARTIAL, frames + count);
+       i-- > 0;)
+    node = sonde_measured_image_add_frame(image, node, frames[count + i]);
+  while (count--)
+    node = sonde_measured_image_add_remote_frame(image, node, frames[count]);
   return node;
+}
+
+gboolean sonde_measured_thread_is_blocked_at_work(const SondeMeasuredThread *self) {
+  return self->was_at_work && self->watch && sonde_wait_watch_get_node(self->watch);
+}
+
+void sonde_measured_thread_blame_if_blocked(const SondeMeasuredThread *self, guint64 from_ns,
+                                            guint64 to_ns, guint64 ns) {
+  SondeTally tally = {from_ns,
+                      to_ns,
+                      {.ns = ns},
+                      self->watch ? sonde_wait_watch_get_node(self->watch) : 0,
+                      .kind = SONDE_TALLY_BLAME};
+  if (tally.place && ns)
+    sonde_measurement_writer_add_tally(self->image->writer, self->index, &tally);
 }
 
 static void emit_wait(gpointer data, guint64 time_ns, guint64 weight_ns, guint32 node) {
@@ -120,7 +115,8 @@ void sonde_measured_thread_restart(SondeMeasuredThread *self, const SondeThreadM
   static const SondeWaitSink sink = {locate, locate_nowhere, emit_wait};
   self->root_mark = message->root_mark == SONDE_MARK_MAIN_THREAD ? SONDE_MARK_MAIN_THREAD
                                                                  : SONDE_MARK_OTHER_THREAD;
-  self->regions_address = message->regions_address;
+  self->surroundings_address = message->surroundings_address;
+  sonde_measured_image_add_thread(self->image, message->serial, self->index);
   g_array_set_size(self->path, 0);
   if (message->follows_exec && message->cpu_ns > self->cpu_ns && !message->is_paused)
     add_cpu_time(self, message->time_ns, message->cpu_ns - self->cpu_ns,

@@ -1,19 +1,8 @@
-// One thread of a measured process, and the program image that all of its threads share.
+// One thread of a measured process.
 #pragma once
 
-#include "recording.h"
-#include "remote-target.h"
+#include "measured-image.h"
 #include "wait-watch.h"
-
-typedef struct {
-  SondeRecording *recording;
-  SondeMeasurementWriter *writer;
-  pid_t pid;
-  SondeChannel *channel;
-  GArray *module_ids;        // By the preload's id, the measurement's.
-  SondeRemoteTarget *remote; // NULL until a thread is seen blocked.
-  GArray *remote_module_ids; // By the remote target's id, the measurement's.
-} SondeMeasuredImage;
 
 typedef struct SondeMeasuredThread SondeMeasuredThread;
 
@@ -32,3 +21,11 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *thread,
 // NULL between `stop_watching` and `restart`.
 SondeWaitWatch *sonde_measured_thread_get_watch(SondeMeasuredThread *thread);
 void sonde_measured_thread_stop_watching(SondeMeasuredThread *thread, guint64 time_ns);
+
+gboolean sonde_measured_thread_read_surroundings(const SondeMeasuredThread *thread,
+                                                 SondeSurroundings *surroundings);
+
+// Whether the last look found it blocked in the midst of OpenMP work, or with an OpenMP lock.
+gboolean sonde_measured_thread_is_blocked_at_work(const SondeMeasuredThread *thread);
+void sonde_measured_thread_blame_if_blocked(const SondeMeasuredThread *thread, guint64 from_ns,
+                                            guint64 to_ns, guint64 ns);

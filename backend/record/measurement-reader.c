@@ -12,13 +12,14 @@ typedef struct {
   gboolean damaged;
   guint32 n_metrics, n_modules, n_nodes;
   GArray *threads; // SondeSampleBase
+  gint64 tally_ns, tally_node;
 } Reader;
 
 #define VISIT(self, member, ...)                                                                   \
   if (!(self)->damaged && (self)->visitor->member)                                                 \
   (self)->visitor->member((self)->data, __VA_ARGS__)
 
-static const guint64 max_time_us = G_MAXINT64 / 4000;
+static const guint64 max_time_us = SONDE_MAX_MEASURED_NS / 1000;
 
 static guint64 get(Reader *self, guint64 most) {
   guint64 number = 0;
@@ -115,11 +116,32 @@ static void read_sample(Reader *self, guint32 metric) {
   VISIT(self, sample, thread, metric, base->time_us * 1000, base->weight, base->node);
 }
 
+static void read_tally(Reader *self) {
+  SondeTally tally = {.kind = get_index(self, SONDE_N_TALLY_KINDS)};
+  guint32 thread = get_index(self, self->threads->len);
+  get_difference(self, &self->tally_node);
+  tally.place = self->tally_node;
+  tally.subject = get(self, sonde_tally_is_io(tally.kind) ? self->n_modules : G_MAXUINT32);
+  tally.size_class = get_index(self, SONDE_N_SIZE_CLASSES);
+  get_difference(self, &self->tally_ns);
+  tally.from_ns = self->tally_ns;
+  tally.to_ns = tally.from_ns + get(self, SONDE_MAX_MEASURED_NS);
+  tally.amounts.calls = get(self, G_MAXINT64);
+  tally.amounts.transfers = get(self, G_MAXUINT64);
+  tally.amounts.bytes = get(self, G_MAXINT64);
+  tally.amounts.ns = get(self, SONDE_MAX_MEASURED_NS);
+  self->damaged |= (guint64)self->tally_node > self->n_nodes ||
+                   tally.from_ns > SONDE_MAX_MEASURED_NS ||
+                   !tally.place != (tally.kind >= SONDE_N_TALLY_KINDS_WITH_PATH);
+  VISIT(self, tally, thread, &tally);
+}
+
 static void read_records(Reader *self) {
   static void (*const readers[SONDE_RECORD_FIRST_SAMPLE])(Reader *) = {
       [SONDE_RECORD_FACT] = read_fact,     [SONDE_RECORD_METRIC] = read_metric,
       [SONDE_RECORD_MODULE] = read_module, [SONDE_RECORD_NODE] = read_node,
-      [SONDE_RECORD_THREAD] = read_thread, [SONDE_RECORD_THREAD_END] = read_thread_end};
+      [SONDE_RECORD_THREAD] = read_thread, [SONDE_RECORD_THREAD_END] = read_thread_end,
+      [SONDE_RECORD_TALLY] = read_tally};
   while (self->at < self->end && !self->damaged) {
     guint32 type = get_index(self, SONDE_RECORD_FIRST_SAMPLE + self->n_metrics);
     if (type >= SONDE_RECORD_FIRST_SAMPLE)

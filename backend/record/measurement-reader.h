@@ -14,6 +14,9 @@ typedef struct {
   void (*thread_end)(gpointer data, guint32 thread, guint64 time_ns);
   void (*sample)(gpointer data, guint32 thread, guint32 metric, guint64 time_ns, guint64 weight,
                  guint32 node);
+  // Its place is 0 just for the kinds that have no path. For a file, its subject is a module or 0.
+  void (*tally)(gpointer data, guint32 thread, const SondeTally *tally);
+
 } SondeMeasurementVisitor;
 
 // Reads at most the first `max_bytes`. A last block that is cut short, as when the file is still

@@ -21,7 +21,8 @@ struct SondeMeasurementWriter {
   GString *block;
   GHashTable *module_ids;
   SondeInterner *nodes;
-  GArray *threads; // SondeSampleBase
+  GArray *threads;             // SondeSampleBase
+  gint64 tally_ns, tally_node; // Of the last.
 };
 
 static void append_to_file(SondeMeasurementWriter *self, const char *data, gsize bytes) {
@@ -193,4 +194,21 @@ void sonde_measurement_writer_add_sample(SondeMeasurementWriter *self, guint32 t
   put_difference(self, (gint64)weight, &base->weight);
   put_difference(self, node, &base->node);
   base->time_us = time_us;
+}
+
+void sonde_measurement_writer_add_tally(SondeMeasurementWriter *self, guint32 thread,
+                                        const SondeTally *tally) {
+  guint64 to_ns = MIN(tally->to_ns, SONDE_MAX_MEASURED_NS), from_ns = MIN(tally->from_ns, to_ns);
+  begin_record(self, SONDE_RECORD_TALLY);
+  put(self, tally->kind);
+  put(self, thread);
+  put_difference(self, tally->place, &self->tally_node);
+  put(self, tally->subject);
+  put(self, MIN(tally->size_class, SONDE_N_SIZE_CLASSES - 1));
+  put_difference(self, (gint64)from_ns, &self->tally_ns);
+  put(self, to_ns - from_ns);
+  put(self, MIN(tally->amounts.calls, G_MAXINT64));
+  put(self, tally->amounts.transfers);
+  put(self, MIN(tally->amounts.bytes, G_MAXINT64));
+  put(self, MIN(tally->amounts.ns, SONDE_MAX_MEASURED_NS));
 }

@@ -36,5 +36,9 @@ void sonde_measurement_writer_add_sample(SondeMeasurementWriter *writer, guint32
                                          guint32 metric, guint64 time_ns, guint64 weight,
                                          guint32 node);
 
+// Its place is a node, and for a file its subject is a module.
+void sonde_measurement_writer_add_tally(SondeMeasurementWriter *writer, guint32 thread,
+                                        const SondeTally *tally);
+
 // Writes what has been added as one block. Reports any failure so far.
 gboolean sonde_measurement_writer_flush(SondeMeasurementWriter *writer, GError **error);

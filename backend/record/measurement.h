@@ -8,7 +8,9 @@
 #define SONDE_MEASUREMENTS_FOLDER "measurements"
 #define SONDE_MEASUREMENT_SUFFIX ".samples"
 #define SONDE_MEASUREMENT_MAGIC "SONDESAMPLES"
-enum { SONDE_MEASUREMENT_VERSION = 1, SONDE_MAX_MEASURED_METRICS = 64 };
+enum { SONDE_MEASUREMENT_VERSION = 2, SONDE_MAX_MEASURED_METRICS = 64 };
+
+#define SONDE_MAX_MEASURED_NS ((guint64)G_MAXINT64 / 4)
 
 // The writer ends a block at this size, so a larger one is damaged.
 enum { SONDE_MAX_BLOCK_BYTES = 16 << 20 };
@@ -26,6 +28,7 @@ typedef enum {
   SONDE_RECORD_NODE,
   SONDE_RECORD_THREAD,
   SONDE_RECORD_THREAD_END,
+  SONDE_RECORD_TALLY,
   SONDE_RECORD_FIRST_SAMPLE = 16, // Plus the metric.
 } SondeRecordType;
 

@@ -16,12 +16,32 @@ in_program = signal_safe + {
   'install': true,
   'install_dir': pkglibdir,
 }
-shared_module('sonde-preload',
-  'preload/alternate-stack.c', 'preload/channel.c', 'preload/counter.c', 'preload/cpu-time.c',
-  'preload/environment.c', 'preload/exec.c', 'preload/modules.c', 'preload/own-memory.c',
-  'preload/process.c', 'preload/regions.c', 'preload/rules.c', 'preload/sample.c',
-  'preload/shell.c', 'preload/signals.c', 'preload/system-call.c', 'preload/thread.c',
-  dependencies: unwinder, kwargs: in_program)
+preload = static_library('preload',
+  'preload/alternate-stack.c', 'preload/blame.c', 'preload/channel.c', 'preload/counter.c',
+  'preload/cpu-time.c', 'preload/environment.c', 'preload/exec.c', 'preload/locks.c',
+  'preload/modules.c', 'preload/own-memory.c', 'preload/process.c', 'preload/regions.c',
+  'preload/rules.c', 'preload/sample.c', 'preload/shell.c', 'preload/signals.c',
+  'preload/system-call.c', 'preload/thread.c', 'preload/counting/binding.c',
+  'preload/counting/bookkeeper.c', 'preload/counting/call.c', 'preload/counting/map.c',
+  'preload/counting/trail.c', 'preload/mpi/collectives.c', 'preload/mpi/files.c',
+  'preload/mpi/groups.c', 'preload/mpi/interface.c', 'preload/mpi/messages.c',
+  'preload/mpi/point-to-point.c', 'preload/mpi/requests.c', 'preload/mpi/stays.c',
+  'preload/mpi/wrappers.c', 'preload/openmp/gomp.c', 'preload/openmp/ompt.c',
+  'preload/openmp/task-thunks.c', 'preload/openmp/team.c', 'preload/io/file-names.c',
+  kwargs: signal_safe)
+preload_io = static_library('preload-io',
+  'preload/io/descriptors.c', 'preload/io/stream-call.c', 'preload/io/streams.c', kwargs: signal_safe)
+preload_heap = static_library('preload-heap',
+  'preload/heap/allocators.c', 'preload/heap/blocks.c', kwargs: signal_safe)
+
+# A program gets only the wrappers that its events need.
+versions = files('preload/versions.map')
+foreach name, parts : {'': [], '-io': [preload_io], '-heap': [preload_heap],
+                       '-io-heap': [preload_io, preload_heap]}
+  shared_module('sonde-preload' + name, link_whole: [preload] + parts, dependencies: unwinder,
+    link_depends: versions, kwargs: in_program + {'link_args': [in_program['link_args'],
+      '-Wl,--version-script=' + meson.current_source_dir() / 'preload/versions.map']})
+endforeach
 shared_module('sonde-rules', 'preload/rules-module.c', dependencies: rules, kwargs: in_program)
 
 papi = dependency('papi', required: get_option('papi'))
@@ -36,10 +56,11 @@ install_headers('sonde.h', 'sonde.f90')
 record_dependencies = [base, unwinder, rules, dependency('libzstd')]
 record = declare_dependency(
   link_with: static_library('record',
-    'channel-drain.c', 'counter-access.c', 'events.c', 'injection.c', 'launch.c',
-    'machine-facts.c', 'measured-process.c', 'measured-thread.c', 'measurement-reader.c',
-    'measurement-writer.c', 'program.c', 'recorder.c', 'recording.c', 'remote-target.c',
-    'run-folder.c', 'signal-relay.c', 'totals.c', 'wait-watch.c',
+    'blocked-culprits.c', 'channel-drain.c', 'counter-access.c', 'events.c', 'injection.c',
+    'launch.c', 'ledger-reader.c', 'machine-facts.c', 'measured-image.c', 'measured-process.c',
+    'measured-thread.c', 'measurement-reader.c', 'measurement-writer.c', 'program.c',
+    'recorder.c', 'recording.c', 'remote-target.c', 'run-folder.c', 'signal-relay.c', 'totals.c',
+    'wait-watch.c',
     dependencies: record_dependencies),
   dependencies: record_dependencies,
 )

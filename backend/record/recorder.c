@@ -63,19 +63,20 @@ static GError **get_trouble(Recorder *self) {
 
 static void accept_channels(Recorder *self) {
   pid_t pid;
+  guint32 capacity;
   for (SondeChannel *channel;
-       (channel = sonde_channel_accept(self->listener, &self->settings, &pid));) {
+       (channel = sonde_channel_accept(self->listener, &self->settings, &pid, &capacity));) {
     SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
     gint64 rank = self->launch.rank >= 0 ? self->launch.rank : channel->rank;
     if (!process && !self->result->trouble &&
         (process = sonde_measured_process_new(&self->recording, pid, get_trouble(self))))
       g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
     if (process) {
-      sonde_measured_process_enter(process, channel, rank);
+      sonde_measured_process_enter(process, channel, capacity, rank);
       self->result->has_measured = TRUE;
     } else {
       channel->paused = TRUE;
-      sonde_channel_close(channel);
+      sonde_channel_close(channel, capacity);
     }
   }
 }
@@ -166,7 +167,10 @@ static void add_facts(Recorder *self, const char *note) {
                       g_strdup_printf("%" G_GINT64_FORMAT, self->launch.size));
   g_hash_table_insert(facts, g_strdup("cpu_period_ns"),
                       g_strdup_printf("%" G_GUINT64_FORMAT, self->settings.cpu_period_ns));
+  if (self->settings.counts_io)
+    g_hash_table_insert(facts, g_strdup("counts_io"), g_strdup("1"));
   if (note)
+
     g_hash_table_insert(facts, g_strdup("note"), g_strdup(note));
 }
 
@@ -175,7 +179,8 @@ static gboolean start(Recorder *self, char **arguments, const char *folder, cons
   g_autofree char *loadable = NULL;
   if (!(self->program = sonde_program_new(arguments, error)) ||
       !sonde_injection_check(sonde_program_get_path(self->program), error) ||
-      !(self->recording.preload = sonde_injection_find_preload(&loadable, error)) ||
+      !(self->recording.preload =
+            sonde_injection_find_preload(&self->settings, &loadable, error)) ||
       (self->listener = sonde_channel_listen(&self->settings, error)) < 0)
     return FALSE;
   self->launch = sonde_launch_detect();

@@ -38,7 +38,7 @@ guint32 sonde_recording_add_module(SondeRecording *self, SondeMeasurementWriter 
     if (!self->vdso_copy)
       self->vdso_copy = save_vdso(self->measurements);
     module.path = self->vdso_copy;
-  } else if (kind != SONDE_MODULE_REGION && !build_id_bytes && !is_gone &&
+  } else if (kind < SONDE_MODULE_REGION && !build_id_bytes && !is_gone &&
              g_stat(name, &status) == 0) {
     module.bytes = status.st_size;
     module.modified_ns = sonde_get_modified_ns(&status);

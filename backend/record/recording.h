@@ -11,8 +11,8 @@ typedef struct {
   ZSTD_CCtx *compressor;
   GHashTable *facts; // Key to value, for every measurement file.
   char *vdso_copy;   // NULL until one is needed.
-  SondeFrame frames[SONDE_MAX_FRAMES + SONDE_MAX_REGION_DEPTH + 1]; // Scratch.
-  guint64 *message;                                                 // Scratch, as large as a ring.
+  SondeFrame frames[SONDE_MAX_FRAMES + SONDE_MAX_SURROUNDING_FRAMES]; // Scratch.
+  guint64 *message; // Scratch, as large as a ring.
 } SondeRecording;
 
 // Completes the description of a module that a process has loaded, and adds it to `writer`.

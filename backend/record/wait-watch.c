@@ -175,6 +175,10 @@ void sonde_wait_watch_note_running(SondeWaitWatch *self, guint64 time_ns, guint6
              MAX((gint64)time_ns - self->time_ns - ((gint64)cpu_ns - self->clocks.run_ns), 0));
 }
 
+guint32 sonde_wait_watch_get_node(const SondeWaitWatch *self) {
+  return self->node;
+}
+
 void sonde_wait_watch_flush(SondeWaitWatch *self) {
   send_unsent(self, self->time_ns);
 }

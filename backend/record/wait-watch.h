@@ -27,5 +27,8 @@ void sonde_wait_watch_look(SondeWaitWatch *watch, guint64 interval_ns, gboolean 
 // The thread was seen running. A wait before that is emitted now, to keep the order of time.
 void sonde_wait_watch_note_running(SondeWaitWatch *watch, guint64 time_ns, guint64 cpu_ns);
 
+// Where the last look found the thread blocked, or 0.
+guint32 sonde_wait_watch_get_node(const SondeWaitWatch *watch);
+
 // Emits a wait that still goes on, as far as it has come.
 void sonde_wait_watch_flush(SondeWaitWatch *watch);

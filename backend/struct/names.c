@@ -90,3 +90,10 @@ gboolean sonde_name_never_returns(const char *symbol) {
   return g_strv_contains(names, symbol) ||
          (g_str_has_prefix(symbol, "_ZSt") && strstr(symbol, "__throw_"));
 }
+
+SondeOutlined sonde_name_classify_outlined(const char *name) {
+  if (strstr(name, ".omp_task_entry"))
+    return SONDE_OUTLINED_TASK;
+  return strstr(name, "._omp_fn.") || strstr(name, ".omp_outlined") ? SONDE_OUTLINED_BODY
+                                                                    : SONDE_NOT_OUTLINED;
+}

@@ -14,3 +14,8 @@ gsize sonde_name_measure_hot_part(const char *symbol);
 
 // Whether the C, C++ or Fortran runtime has a function of this name that never returns.
 gboolean sonde_name_never_returns(const char *symbol);
+
+typedef enum { SONDE_NOT_OUTLINED, SONDE_OUTLINED_BODY, SONDE_OUTLINED_TASK } SondeOutlined;
+
+// Whether a compiler made this function of an OpenMP construct. GCC's names do not tell of which.
+SondeOutlined sonde_name_classify_outlined(const char *name);

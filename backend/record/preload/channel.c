@@ -47,25 +47,42 @@ static bool resize(int fd, size_t bytes) {
   return resized;
 }
 
+// A limit on the size of files or of memory makes the ledger smaller.
+static SondeChannel *map_channel(int fd, uint32_t capacity) {
+  for (; capacity >= SONDE_LEAST_ACCOUNTS; capacity /= 2) {
+    size_t bytes = sonde_channel_measure(capacity);
+    SondeChannel *channel = resize(fd, bytes)
+                                ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                                : MAP_FAILED;
+    if (channel == MAP_FAILED)
+      continue;
+    madvise(channel, bytes, MADV_DONTDUMP);
+    channel->ledger.capacity = capacity;
+    channel->ledger.n_accounts = SONDE_N_TALLY_KINDS_WITH_PATH;
+    channel->ledger.n_nodes = 1;
+    return channel;
+  }
+  return NULL;
+}
+
 SondeChannel *sonde_channel_open(const SondeSettings *settings) {
   int fd = memfd_create("sonde", MFD_CLOEXEC);
   if (fd < 0)
     return NULL;
-  SondeChannel *channel = MAP_FAILED;
-  if (resize(fd, sizeof *channel))
-    channel = mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  if (channel != MAP_FAILED) {
+  SondeChannel *channel =
+      map_channel(fd, settings->counts_io || settings->counts_heap ? SONDE_MOST_ACCOUNTS
+                                                                   : SONDE_USUAL_ACCOUNTS);
+  if (channel) {
     const SondeRankVariables *variables = sonde_rank_find_variables(sonde_environment_get);
     channel->rank = variables ? sonde_rank_parse(sonde_environment_get(variables->rank)) : -1;
     channel->first_sp = (uint64_t)__libc_stack_end;
-    madvise(channel, sizeof *channel, MADV_DONTDUMP);
     if (!send_descriptor(settings, fd)) {
-      munmap(channel, sizeof *channel);
-      channel = MAP_FAILED;
+      munmap(channel, sonde_channel_measure(channel->ledger.capacity));
+      channel = NULL;
     }
   }
   syscall(SYS_close, fd);
-  return channel == MAP_FAILED ? NULL : channel;
+  return channel;
 }
 
 static void copy_into_ring(SondeChannel *channel, uint64_t word, const void *data, size_t bytes) {
@@ -83,7 +100,9 @@ bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, cons
   if (!channel)
     return false;
   // Samples leave room for the messages without which later ones would make no sense.
-  uint64_t limit = type == SONDE_MESSAGE_SAMPLE ? SONDE_RING_WORDS / 8 * 7 : SONDE_RING_WORDS;
+  uint64_t limit = type == SONDE_MESSAGE_SAMPLE || type == SONDE_MESSAGE_TALLIES
+                       ? SONDE_RING_WORDS / 8 * 7
+                       : SONDE_RING_WORDS;
   uint64_t head_words = head_bytes / 8, n_words = 1 + head_words + (rest_bytes + 7) / 8;
   uint64_t start = atomic_load_explicit(&channel->head, memory_order_relaxed);
   do {

@@ -75,22 +75,26 @@ static bool holds(const SondeImage *image, uint64_t address) {
   return address - image->start < image->end - image->start;
 }
 
-static bool announce(Module *module, const char *name) {
-  if (module->announced == sonde_process.generation)
-    return true;
+static void send_module(void *data) {
+  Module *module = data;
+
   const SondeImage *image = &module->image;
   SondeModuleMessage message = {.id = module - modules, .build_id_bytes = image->build_id_bytes};
   if (image->start == vdso_header)
     message.kind = SONDE_MODULE_VDSO;
-  else if (holds(image, (uint64_t)announce))
+  else if (holds(image, (uint64_t)send_module))
     message.kind = SONDE_MODULE_PRELOAD;
   memcpy(message.build_id, image->build_id, sizeof message.build_id);
   char path[PATH_MAX];
-  find_path(image, name, path);
-  if (!sonde_send(SONDE_MESSAGE_MODULE, &message, sizeof message, path, strlen(path) + 1))
-    return false;
-  module->announced = sonde_process.generation;
-  return true;
+  find_path(image, module->map->l_name, path);
+  if (sonde_send(SONDE_MESSAGE_MODULE, &message, sizeof message, path, strlen(path) + 1))
+    module->announced = sonde_process.generation;
+}
+
+static bool announce(Module *module) {
+  if (module->announced != sonde_process.generation)
+    sonde_thread_run_aside(send_module, module);
+  return module->announced == sonde_process.generation;
 }
 
 // While a frame of this thread is in a module, the module stays loaded and can be read freely.
@@ -104,7 +108,7 @@ static const SondeImage *confirm(SondeTarget *target, const struct dl_find_objec
       (!module->image.build_id_bytes &&
        (module->name_hash != hash_name(name) ||
         module->image.unwind_table != (uint64_t)object->dlfo_eh_frame)) ||
-      !announce(module, name))
+      !announce(module))
     return NULL;
   return &module->image;
 }
@@ -123,12 +127,13 @@ static uint16_t add_module(SondeTarget *target, const struct dl_find_object *obj
   if (id) {
     modules[id].image = image;
     modules[id].name_hash = hash_name(object->dlfo_link_map->l_name);
-    // The program, the vDSO and the C library, which this library needs, are never unloaded.
+    // The program, the vDSO, this library and the C library that it needs are never unloaded.
     modules[id].is_permanent = image.start == program_header || image.start == vdso_header ||
-                               holds(&image, (uint64_t)libc_version);
+                               holds(&image, (uint64_t)libc_version) ||
+                               holds(&image, (uint64_t)add_module);
     modules[id].map = object->dlfo_link_map;
   }
-  return id && announce(&modules[id], object->dlfo_link_map->l_name) ? id : 0;
+  return id && announce(&modules[id]) ? id : 0;
 }
 
 static const SondeImage *find_module(SondeTarget *target, uint64_t pc, uint16_t *id) {

@@ -24,7 +24,10 @@ typedef struct {
   uint64_t tick_ns;
   SondeChannel *channel; // NULL where this process is not measured.
   pid_t pid;             // Whose channel it is: a child of vfork or clone has not made its own.
-  uint32_t generation;   // Counts the channels that this memory has had, over forks.
+  uint32_t capacity;     // Of the channel's ledger.
+  _Atomic uint32_t n_threads;
+  _Atomic uint32_t n_unloads; // After one, an address may mean other code.
+  uint32_t generation;        // Counts the channels that this memory has had, over forks.
 } SondeProcess;
 
 extern SondeProcess sonde_process;
@@ -39,3 +42,11 @@ bool sonde_process_is_measured(void);
 bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
                 size_t rest_bytes);
 SondeChannel *sonde_channel_open(const SondeSettings *settings);
+
+static inline bool sonde_process_is_counting(void) {
+  return sonde_process.channel &&
+         !atomic_load_explicit(&sonde_process.channel->paused, memory_order_relaxed);
+}
+
+// Only the builds of the library that count the heap have it.
+__attribute__((weak)) void sonde_heap_start(SondeChannel *channel);

@@ -1,4 +1,5 @@
 // Starts measuring in a new program, and again in each child of fork.
+#include "counting/binding.h"
 #include "environment.h"
 #include "exec.h"
 #include "modules.h"
@@ -17,11 +18,16 @@ SondeProcess sonde_process;
 static void open_channel(bool paused) {
   sonde_process.pid = getpid();
   sonde_process.generation++;
-  sonde_process.channel = sonde_channel_open(&sonde_process.settings);
-  if (sonde_process.channel && paused) {
-    sonde_process.channel->paused = true;
-    sonde_process.channel->pauses++;
-  }
+  sonde_process.n_threads = 0;
+  SondeChannel *channel = sonde_channel_open(&sonde_process.settings);
+  if (!channel)
+    return;
+  channel->paused = paused;
+  channel->pauses = paused;
+  sonde_process.capacity = channel->ledger.capacity;
+  if (sonde_heap_start)
+    sonde_heap_start(channel);
+  sonde_process.channel = channel;
 }
 
 static void restart_in_child(void) {
@@ -29,9 +35,11 @@ static void restart_in_child(void) {
   SondeChannel *parents = sonde_process.channel;
   if (parents) {
     SondeSignalMask mask = sonde_signals_block();
+    bool paused = parents->paused;
+    sonde_process.channel = NULL;
+    munmap(parents, sonde_channel_measure(sonde_process.capacity));
     sonde_rules_set_up();
-    open_channel(parents->paused);
-    munmap(parents, sizeof *parents);
+    open_channel(paused);
     sonde_regions_restart_in_child();
     sonde_threads_restart_in_child();
     sonde_signals_restore(mask);
@@ -41,10 +49,11 @@ static void restart_in_child(void) {
 
 __attribute__((constructor)) void sonde_process_start(void) {
   static atomic_bool started;
-  if (!environ || atomic_exchange(&started, true))
+  if (started || !environ || atomic_exchange(&started, true))
     return;
   int program_errno = errno;
   sonde_exec_set_up();
+  sonde_bindings_set_up();
   sonde_process.tick_ns = sonde_tick_ns();
   if (sonde_environment_take(&sonde_process.settings) && sonde_rules_set_up() &&
       sonde_threads_set_up() && pthread_atfork(NULL, NULL, restart_in_child) == 0) {

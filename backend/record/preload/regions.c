@@ -47,7 +47,7 @@ static void announce(Region *region) {
 }
 
 void sonde_regions_restart_in_child(void) {
-  const SondeRegionStack *open = sonde_thread ? &sonde_thread->regions : NULL;
+  const SondeRegionStack *open = sonde_thread ? &sonde_thread->surroundings.regions : NULL;
   for (size_t i = 0; open && open->depth && i < N_SLOTS; i++)
     if (table[i].module)
       announce(&table[i]);
@@ -60,15 +60,16 @@ void sonde_hook_region_begin(const char *name, size_t length) {
   Region *region = find_region(name, length < MAX_NAME_BYTES ? length : MAX_NAME_BYTES - 1);
   if (region && region->module && region->announced != sonde_process.generation)
     announce(region);
-  if (thread->regions.depth < SONDE_MAX_REGION_DEPTH)
-    thread->regions.modules[thread->regions.depth] = region ? region->module : 0;
+  if (thread->surroundings.regions.depth < SONDE_MAX_REGION_DEPTH)
+    thread->surroundings.regions.modules[thread->surroundings.regions.depth] =
+        region ? region->module : 0;
   atomic_signal_fence(memory_order_seq_cst);
-  thread->regions.depth++;
+  thread->surroundings.regions.depth++;
 }
 
 void sonde_hook_region_end(void) {
-  if (sonde_thread && sonde_thread->regions.depth)
-    sonde_thread->regions.depth--;
+  if (sonde_thread && sonde_thread->surroundings.regions.depth)
+    sonde_thread->surroundings.regions.depth--;
 }
 
 void sonde_hook_set_sampling(int on) {

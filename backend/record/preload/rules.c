@@ -3,6 +3,7 @@
 // way of the program's own copies.
 #include "environment.h"
 #include "rules-module.h"
+#include "thread.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -23,7 +24,22 @@ bool sonde_rules_set_up(void) {
   return module && module->set_up();
 }
 
+typedef struct {
+  const SondeImage *image;
+  SondeMemory *memory;
+  uint64_t pc, function;
+  SondeRule rule;
+} Search;
+
+static void search_tables(void *data) {
+  Search *search = data;
+  search->rule = module->find(search->image, search->memory, search->pc, &search->function);
+}
+
 SondeRule sonde_rule_find(const SondeImage *image, SondeMemory *memory, uint64_t pc,
                           uint64_t *function) {
-  return module->find(image, memory, pc, function);
+  Search search = {image, memory, pc};
+  sonde_thread_run_aside(search_tables, &search);
+  *function = search.function;
+  return search.rule;
 }

@@ -2,6 +2,7 @@
 #include "sample.h"
 
 #include "../unwind/arch.h"
+#include "blame.h"
 #include "modules.h"
 #include "own-memory.h"
 
@@ -19,9 +20,8 @@ static size_t capture_path(const SondeInterruption *interruption, SondeFrame *fr
   bool complete;
   size_t count =
       sonde_unwind(&thread->rules, &target.base, &registers, frames, SONDE_MAX_FRAMES, &complete);
-  count += sonde_regions_list(&thread->regions, frames + count);
-  frames[count] = complete ? thread->root_mark : SONDE_MARK_PARTIAL;
-  return count + 1;
+  return count + sonde_thread_list_surroundings(
+                     thread, complete ? thread->root_mark : SONDE_MARK_PARTIAL, frames + count);
 }
 
 static bool send_path(SondeThread *thread, SondeSampleMessage *message, const SondeFrame *frames,
@@ -92,6 +92,8 @@ void sonde_sample_take(void *data) {
     if (!count)
       count = capture_path(interruption, frames);
     send_sample(thread, message, weight, frames, count);
+    if (message.event == SONDE_EVENT_CPU)
+      sonde_blame_sample(thread, message.time_ns, weight, frames, count);
   }
   rest_after(&thread->history, message.time_ns);
 }

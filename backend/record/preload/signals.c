@@ -38,6 +38,32 @@ void sonde_signals_restore(SondeSignalMask mask) {
   sonde_system_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask);
 }
 
+// On an alternate stack of the program's own, or on a thread's, there may be little room.
+static void call_aside(SondeThread *thread, void (*function)(void *), void *argument) {
+  thread->is_aside = true;
+  if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)thread->stack < sizeof thread->stack)
+    function(argument);
+  else
+    sonde_arch_call_on_stack(function, argument, thread->stack + sizeof thread->stack);
+  thread->is_aside = false;
+}
+
+void sonde_thread_run_aside(void (*function)(void *), void *argument) {
+  SondeThread *thread = sonde_thread;
+  if (thread && thread->is_aside) {
+    function(argument);
+    return;
+  }
+  int program_errno = errno;
+  SondeSignalMask mask = sonde_signals_block();
+  if (thread)
+    call_aside(thread, function, argument);
+  else
+    function(argument);
+  sonde_signals_restore(mask);
+  errno = program_errno;
+}
+
 static void handle(int number, siginfo_t *info, void *context) {
   SondeThread *thread = sonde_thread;
   if (info->si_code == SI_TKILL && displaced) {
@@ -47,13 +73,8 @@ static void handle(int number, siginfo_t *info, void *context) {
     displaced(number, info, context);
   } else if (thread) {
     int program_errno = errno;
-    SondeInterruption interruption = {thread, context, info->si_code == SI_TIMER};
-    // On an alternate stack of the program's own there may be little room.
-    if ((uintptr_t)&interruption - (uintptr_t)thread->stack < sizeof thread->stack)
-      sonde_sample_take(&interruption);
-    else
-      sonde_arch_call_on_stack(sonde_sample_take, &interruption,
-                               thread->stack + sizeof thread->stack);
+    call_aside(thread, sonde_sample_take,
+               &(SondeInterruption){thread, context, info->si_code == SI_TIMER});
     errno = program_errno;
   }
 }

@@ -32,6 +32,10 @@ static SondeThread *acquire(void) {
   return thread;
 }
 
+SondeThread *sonde_threads_get_first(void) {
+  return all_threads;
+}
+
 static void announce(const SondeThread *thread, SondeMessageType type, uint64_t cpu_ns) {
   SondeThreadMessage message = {.tid = thread->tid,
                                 .root_mark = thread->root_mark,
@@ -40,13 +44,17 @@ static void announce(const SondeThread *thread, SondeMessageType type, uint64_t 
                                                 sonde_process.generation == 1,
                                 .time_ns = sonde_clock_ns(CLOCK_MONOTONIC),
                                 .cpu_ns = cpu_ns,
-                                .regions_address = (uint64_t)&thread->regions};
+                                .surroundings_address = (uint64_t)&thread->surroundings,
+                                .serial = thread->serial};
   sonde_send(type, &message, sizeof message, NULL, 0);
 }
 
 static void start_sampling(SondeThread *thread) {
   thread->tid = gettid();
+  thread->serial = ++sonde_process.n_threads;
   thread->history = (SondeSampleHistory){0};
+  thread->stay = (SondeStay){0};
+  thread->surroundings = (SondeSurroundings){.regions = thread->surroundings.regions};
   announce(thread, SONDE_MESSAGE_THREAD_BEGIN, sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID));
   sonde_cpu_time_start(&thread->cpu, thread->tid);
   for (uint32_t i = 0; i < sonde_process.settings.n_counters; i++)
@@ -59,7 +67,9 @@ static void begin(SondeThread *thread, uint32_t root_mark) {
   int program_errno = errno;
   SondeSignalMask mask = sonde_signals_block();
   thread->root_mark = root_mark;
-  thread->regions.depth = 0;
+  thread->surroundings.regions.depth = 0;
+  thread->mpi_nest = thread->heap_nest = (SondeNest){0};
+  thread->teams.depth = 0;
   if (root_mark == SONDE_MARK_MAIN_THREAD) {
     thread->stack_low = thread->stack_high = sonde_process.channel->first_sp;
   } else {
@@ -125,6 +135,7 @@ static SondeThread *prepare(const pthread_attr_t *attributes, void *(*routine)(v
     pthread_attr_init(&defaults);
     pthread_attr_getstacksize(attributes ? attributes : &defaults, &thread->stack_bytes);
     pthread_attr_destroy(&defaults);
+    thread->serves_mpi = sonde_is_inside_mpi(__builtin_frame_address(0));
     thread->routine = routine;
     thread->argument = argument;
   }

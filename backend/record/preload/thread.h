@@ -3,12 +3,14 @@
 
 #include "../unwind/unwinder.h"
 #include "counter.h"
+#include "counting/call.h"
 #include "cpu-time.h"
+#include "mpi/stays.h"
+#include "openmp/team.h"
 
 enum { SONDE_SIGNAL_STACK_BYTES = 512 << 10 };
 
-// Room for the regions and the root mark beside the frames.
-typedef SondeFrame SondePath[SONDE_MAX_FRAMES + SONDE_MAX_REGION_DEPTH + 1];
+typedef SondeFrame SondePath[SONDE_MAX_FRAMES + SONDE_MAX_SURROUNDING_FRAMES];
 
 // What the thread's last samples left for the next.
 typedef struct {
@@ -30,7 +32,17 @@ struct SondeThread {
   uint32_t root_mark;
   size_t stack_bytes;
   uint64_t stack_low, stack_high; // The thread's own stack, as far as it is known to be readable.
-  SondeRegionStack regions;
+  uint32_t serial;
+  bool is_aside;   // On `stack`, with all signals blocked.
+  bool serves_mpi; // MPI started it.
+  SondeSurroundings surroundings;
+  SondeNest mpi_nest, heap_nest;
+  SondeStay stay;
+  intptr_t probed_comm; // Of its last matching probe.
+  uint32_t probed_serial;
+  SondeOpenedTeams teams;
+  SondeBookkeeper *bookkeeper; // NULL until a call is counted.
+
   SondeCpuTime cpu;
   SondeRunningCounter counters[SONDE_MAX_COUNTERS];
   SondeSampleHistory history;
@@ -43,3 +55,22 @@ extern __thread SondeThread *sonde_thread __attribute__((tls_model("initial-exec
 bool sonde_threads_set_up(void);
 void sonde_threads_start_main(void);
 void sonde_threads_restart_in_child(void);
+
+// The first in the list of all that have ever been, in use or not.
+SondeThread *sonde_threads_get_first(void);
+
+// Signal-safe. Calls `function` with all signals blocked, and with room on the stack.
+void sonde_thread_run_aside(void (*function)(void *), void *argument);
+
+static inline bool sonde_thread_has_on_stack(const SondeThread *thread, uint64_t address) {
+  return address >= thread->stack_low && address < thread->stack_high;
+}
+
+// Signal-safe. As sonde_surroundings_list.
+static inline size_t sonde_thread_list_surroundings(const SondeThread *thread, uint32_t root_mark,
+                                                    SondeFrame *frames) {
+  const SondeTeamRole *role = &thread->surroundings.role;
+  bool team_lasts =
+      role->serial_address && *(const _Atomic uint64_t *)role->serial_address == role->serial;
+  return sonde_surroundings_list(&thread->surroundings, team_lasts, root_mark, frames);
+}

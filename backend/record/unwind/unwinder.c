@@ -7,16 +7,17 @@
 // A stack that goes on for longer than this is taken to be a cycle.
 enum { MAX_STEPS = 1 << 24, MAX_SIGNAL_FRAMES = 256 };
 
-typedef struct {
-  SondeRuleCache *cache;
-  SondeTarget *target;
-  SondeRegisters *registers;
-  const SondeImage *image; // Of `module`, which is known to be loaded.
-  uint16_t module;
-  uint64_t preserved; // A bit for each register that outlives a call.
-} Walk;
+// A bit for each register that outlives a call.
+static inline uint64_t get_preserved(void) {
+  static const uint8_t preserved[] = SONDE_PRESERVED_REGISTERS;
+  uint64_t bits = 0;
+#pragma GCC unroll 16
+  for (size_t i = 0; i < sizeof preserved; i++)
+    bits |= 1ull << preserved[i];
+  return bits;
+}
 
-static bool enter_module(Walk *walk, uint64_t pc, uint16_t module) {
+static bool enter_module(SondeWalk *walk, uint64_t pc, uint16_t module) {
   if (module == walk->module)
     return true;
   const SondeImage *image = walk->target->confirm_module(walk->target, pc, module);
@@ -49,7 +50,7 @@ static inline SondeCachedRule *get_set(SondeRuleCache *cache, uint64_t pc, bool 
 }
 
 // NULL for an address that is in no module.
-static const SondeRule *get_rule(Walk *walk, uint64_t pc, bool is_leaf) {
+static const SondeRule *get_rule(SondeWalk *walk, uint64_t pc, bool is_leaf) {
   SondeCachedRule *set = get_set(walk->cache, pc, is_leaf);
   SondeCachedRule *way = &set[set[0].pc != pc];
   if (way->pc == pc && way->module && enter_module(walk, pc, way->module))
@@ -68,13 +69,13 @@ static const SondeRule *get_rule(Walk *walk, uint64_t pc, bool is_leaf) {
   return &set[0].rule;
 }
 
-static inline bool load(const Walk *walk, SondePlace place, uint64_t *value) {
+static inline bool load(const SondeWalk *walk, SondePlace place, uint64_t *value) {
   *value = walk->registers->values[place.base] + place.offset;
   return walk->registers->known >> place.base & 1 &&
          (place.is_value || sonde_memory_read(walk->target->stack, *value, value, sizeof *value));
 }
 
-__attribute__((always_inline)) static inline bool step(const Walk *walk, const SondeRule *rule) {
+__attribute__((always_inline)) static inline bool step(SondeWalk *walk, const SondeRule *rule) {
   SondeRegisters *registers = walk->registers;
   uint64_t cfa = registers->values[rule->cfa_base] + rule->cfa_offset, pc;
   if (!(registers->known >> rule->cfa_base & 1) ||
@@ -85,8 +86,11 @@ __attribute__((always_inline)) static inline bool step(const Walk *walk, const S
   registers->known |= 1ull << SONDE_BASE_CFA;
   if (!load(walk, rule->return_address, &pc))
     return false;
+  walk->return_slot = rule->return_address.is_value ? 0
+                                                    : registers->values[rule->return_address.base] +
+                                                          rule->return_address.offset;
 
-  uint64_t saved[SONDE_MAX_SAVED], known = registers->known & walk->preserved;
+  uint64_t saved[SONDE_MAX_SAVED], known = registers->known & get_preserved();
   for (unsigned i = 0; i < rule->n_saved; i++) {
     uint64_t bit = 1ull << rule->saved[i].target;
     known = load(walk, rule->saved[i], &saved[i]) ? known | bit : known & ~bit;
@@ -101,10 +105,10 @@ __attribute__((always_inline)) static inline bool step(const Walk *walk, const S
 
 // Nearly every caller has a plain rule in the cache, lies in its callee's module, and has its frame
 // in the window. This takes a run of those with its state in locals, and returns their count.
-static size_t take_plain_callers(const Walk *walk, SondeFrame *restrict frames, size_t room) {
+static size_t take_plain_callers(const SondeWalk *walk, SondeFrame *restrict frames, size_t room) {
   uint64_t *restrict values = walk->registers->values;
   const SondeMemory stack = *walk->target->stack;
-  const uint64_t kept = walk->preserved | 1ull << SONDE_REGISTER_SP, bias = walk->image->bias;
+  const uint64_t kept = get_preserved() | 1ull << SONDE_REGISTER_SP, bias = walk->image->bias;
   uint64_t pc = walk->registers->pc, sp = values[SONDE_REGISTER_SP], known = walk->registers->known;
   size_t count = 0;
   for (; count < room; count++) {
@@ -139,7 +143,7 @@ static size_t take_plain_callers(const Walk *walk, SondeFrame *restrict frames, 
 }
 
 // Without a table, a guess counts only if it finds an address that some call returns to.
-static bool guess_step(const Walk *walk, bool interrupted) {
+static bool guess_step(SondeWalk *walk, bool interrupted) {
   const SondeRegisters before = *walk->registers;
   for (size_t i = interrupted ? 0 : 1; i < 2; i++) {
     uint64_t callee;
@@ -169,50 +173,51 @@ static void mark_left_out(SondeFrame *frames, size_t capacity, size_t next) {
 }
 
 // The loader's entry point, which runs the libraries' constructors, has no unwind table.
-static bool is_at_first_sp(const Walk *walk) {
+static bool is_at_first_sp(const SondeWalk *walk) {
   enum { ENTRY_FRAME_BYTES = 32 };
   return walk->target->first_sp - walk->registers->values[SONDE_REGISTER_SP] <= ENTRY_FRAME_BYTES;
 }
 
+SondeWalkState sonde_walk_step(SondeWalk *walk, SondeFrame *frame) {
+  SondeRegisters *registers = walk->registers;
+  // A return address lies after its call, and perhaps after the end of the function.
+  uint64_t pc = registers->pc - !walk->interrupted, sp = registers->values[SONDE_REGISTER_SP];
+  const SondeRule *rule = get_rule(walk, pc, walk->interrupted);
+  *frame = rule ? sonde_frame_new(walk->module, pc - walk->image->bias) : SONDE_MARK_NO_FILE;
+
+  SondeRuleKind kind = rule ? rule->kind : SONDE_RULE_MISSING;
+  if (kind == SONDE_RULE_ROOT || (kind == SONDE_RULE_MISSING && is_at_first_sp(walk)))
+    return SONDE_WALK_AT_ROOT;
+  if (kind == SONDE_RULE_MISSING
+          ? !guess_step(walk, walk->interrupted)
+          : !step(walk, rule) &&
+                !(sonde_frame_search(walk->target, walk->image, pc, rule, registers) &&
+                  step(walk, rule)))
+    return SONDE_WALK_LOST;
+  if (!registers->pc || (!walk->interrupted && kind != SONDE_RULE_SIGNAL &&
+                         registers->values[SONDE_REGISTER_SP] == sp))
+    return SONDE_WALK_LOST;
+  walk->interrupted = kind == SONDE_RULE_SIGNAL;
+  walk->n_signal_frames += walk->interrupted;
+  return walk->n_signal_frames < MAX_SIGNAL_FRAMES ? SONDE_WALK_GOES_ON : SONDE_WALK_LOST;
+}
+
 size_t sonde_unwind(SondeRuleCache *cache, SondeTarget *target, SondeRegisters *registers,
                     SondeFrame *frames, size_t capacity, bool *complete) {
-  static const uint8_t preserved[] = SONDE_PRESERVED_REGISTERS;
-  Walk walk = {.cache = cache, .target = target, .registers = registers};
-  for (size_t i = 0; i < sizeof preserved; i++)
-    walk.preserved |= 1ull << preserved[i];
-
-  size_t depth = 0, next = 0, n_signal_frames = 0;
-  *complete = false;
-  for (bool interrupted = true; depth < MAX_STEPS && n_signal_frames < MAX_SIGNAL_FRAMES;) {
-    size_t n_plain =
-        interrupted || !walk.image ? 0 : take_plain_callers(&walk, frames + next, capacity - next);
+  SondeWalk walk = {cache, target, registers, .interrupted = true};
+  SondeWalkState state = SONDE_WALK_GOES_ON;
+  size_t depth = 0, next = 0;
+  for (; state == SONDE_WALK_GOES_ON && depth < MAX_STEPS; depth++) {
+    size_t n_plain = walk.interrupted || !walk.image
+                         ? 0
+                         : take_plain_callers(&walk, frames + next, capacity - next);
     next += n_plain;
     depth += n_plain;
-    // A return address lies after its call, and perhaps after the end of the function.
-    uint64_t pc = registers->pc - !interrupted, sp = registers->values[SONDE_REGISTER_SP];
-    const SondeRule *rule = get_rule(&walk, pc, depth == 0);
     if (next == capacity)
       next = capacity / 2;
-    frames[next++] =
-        rule ? sonde_frame_new(walk.module, pc - walk.image->bias) : SONDE_MARK_NO_FILE;
-    depth++;
-
-    SondeRuleKind kind = rule ? rule->kind : SONDE_RULE_MISSING;
-    if (kind == SONDE_RULE_ROOT || (kind == SONDE_RULE_MISSING && is_at_first_sp(&walk))) {
-      *complete = true;
-      break;
-    }
-    if (kind == SONDE_RULE_MISSING
-            ? !guess_step(&walk, interrupted)
-            : !step(&walk, rule) && !(sonde_frame_search(target, walk.image, pc, rule, registers) &&
-                                      step(&walk, rule)))
-      break;
-    if (!registers->pc ||
-        (!interrupted && kind != SONDE_RULE_SIGNAL && registers->values[SONDE_REGISTER_SP] == sp))
-      break;
-    interrupted = kind == SONDE_RULE_SIGNAL;
-    n_signal_frames += interrupted;
+    state = sonde_walk_step(&walk, &frames[next++]);
   }
+  *complete = state == SONDE_WALK_AT_ROOT;
   if (depth <= capacity)
     return depth;
   mark_left_out(frames, capacity, next);

@@ -41,3 +41,21 @@ typedef struct {
 // the middle becomes SONDE_MARK_LEFT_OUT. `complete` tells whether the walk reached the root.
 size_t sonde_unwind(SondeRuleCache *cache, SondeTarget *target, SondeRegisters *registers,
                     SondeFrame *frames, size_t capacity, bool *complete);
+
+// The same, frame by frame.
+typedef struct {
+  SondeRuleCache *cache;
+  SondeTarget *target;
+  SondeRegisters *registers;
+  bool interrupted;     // The pc is where the thread stood, and not a return address.
+  uint64_t return_slot; // Where the last step read the pc, or 0.
+
+  const SondeImage *image; // Of `module`, which is known to be loaded.
+  uint16_t module;
+  unsigned n_signal_frames;
+} SondeWalk;
+
+typedef enum { SONDE_WALK_GOES_ON, SONDE_WALK_AT_ROOT, SONDE_WALK_LOST } SondeWalkState;
+
+// Gives the frame that the registers stand in, and moves them to its caller.
+SondeWalkState sonde_walk_step(SondeWalk *walk, SondeFrame *frame);

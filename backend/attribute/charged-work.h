@@ -1,0 +1,15 @@
+// Spreads what a late rank is charged with over the code that it was running at the time.
+#pragma once
+
+#include "late-ranks.h"
+
+// A sample outside MPI. They come in order of time, and do not overlap.
+typedef struct {
+  guint64 from_ns, to_ns;
+  guint32 context;
+  double ns; // What it is charged with.
+} SondeWork;
+
+// A charge for a time without samples goes to the last one before it.
+void sonde_spread_charges(const SondeCharge *charges, gsize n_charges, SondeWork *work,
+                          gsize count);

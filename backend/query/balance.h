@@ -1,0 +1,40 @@
+// How each rank spends its time, and the efficiencies that follow, as the POP centre defines them.
+// Useful time is computing and I/O. It comes from the trace, so it works for any traced database.
+#pragma once
+
+#include "lens.h"
+#include "listing.h"
+#include "sheet.h"
+
+// From COMPUTING on, the columns are in the order of SondeActivity.
+enum { SONDE_BALANCE_RANK, SONDE_BALANCE_THREAD, SONDE_BALANCE_THREADS, SONDE_BALANCE_COMPUTING };
+enum {
+  SONDE_LOAD_BALANCE,
+  SONDE_COMMUNICATION_EFFICIENCY,
+  SONDE_PARALLEL_EFFICIENCY,
+  SONDE_EFFICIENCY_ELAPSED
+};
+
+static inline guint sonde_balance_column(SondeActivity activity) {
+  return SONDE_BALANCE_COMPUTING + activity - SONDE_ACTIVITY_COMPUTING;
+}
+
+typedef struct {
+  // A row for each rank, with the mean seconds of its threads, or with one rank for each thread.
+  // Threads that hardly ever run are left out.
+  SondeListing *units;
+  SondeListing *efficiency; // One row.
+} SondeBalance;
+
+// `states` is a lens by state. There must be a trace.
+gboolean sonde_balance_measure(SondeBalance *balance, const SondeCosts *costs,
+                               const SondeLens *states, const SondeJob *job, GError **error);
+void sonde_balance_clear(SondeBalance *balance);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeBalance, sonde_balance_clear)
+
+static inline double sonde_balance_get_efficiency(const SondeBalance *balance, guint which) {
+  return sonde_listing_get(balance->efficiency, 0)->cells[which].number;
+}
+
+// Like "rank 3", or in its short form "3".
+char *sonde_balance_dup_label(const SondeBalance *balance, guint row, gboolean is_short);

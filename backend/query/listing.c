@@ -1,0 +1,94 @@
+#include "listing.h"
+
+#include "wording.h"
+
+#include <math.h>
+
+SondeListing *sonde_listing_new(const SondeListingColumn *columns) {
+  SondeListing *self = g_new(SondeListing, 1);
+  *self = (SondeListing){columns, 0, g_array_new(FALSE, TRUE, sizeof(SondeListingRow)),
+                         g_string_chunk_new(1024)};
+  while (columns[self->n_columns].name)
+    self->n_columns++;
+  g_assert(self->n_columns <= SONDE_MOST_LISTING_COLUMNS);
+  return self;
+}
+
+void sonde_listing_free(SondeListing *self) {
+  g_array_unref(self->rows);
+  g_string_chunk_free(self->texts);
+  g_free(self);
+}
+
+SondeListingRow *sonde_listing_reach(SondeListing *self, guint row) {
+  if (row == self->rows->len)
+    g_array_set_size(self->rows, row + 1);
+  return sonde_listing_get(self, row);
+}
+
+const char *sonde_listing_take_text(SondeListing *self, char *text) {
+  g_autofree char *given = text;
+  return g_string_chunk_insert_const(self->texts, given);
+}
+
+typedef struct {
+  guint column;
+  int sign;
+} Order;
+
+static int compare_rows(gconstpointer a, gconstpointer b, gpointer data) {
+  const Order *order = data;
+  double x = ((const SondeListingRow *)a)->cells[order->column].number,
+         y = ((const SondeListingRow *)b)->cells[order->column].number;
+  return order->sign * ((x > y) - (x < y));
+}
+
+void sonde_listing_sort(SondeListing *self, guint column, gboolean is_falling) {
+  g_array_sort_with_data(self->rows, compare_rows, &(Order){column, is_falling ? -1 : 1});
+}
+
+double sonde_listing_add_up(const SondeListing *self, guint column) {
+  double sum = 0;
+  for (guint row = 0; row < self->rows->len; row++)
+    sum += sonde_listing_get(self, row)->cells[column].number;
+  return sum;
+}
+
+gboolean sonde_listing_shows(const SondeListing *self, guint column) {
+  const char *unit = self->columns[column].unit;
+  return self->columns[column].label &&
+         (!unit || g_str_equal(unit, SONDE_INDEX_UNIT) || sonde_listing_add_up(self, column) != 0);
+}
+
+char *sonde_listing_format(const SondeListing *self, guint row, guint column) {
+  const char *unit = self->columns[column].unit;
+  const SondeListingRow *values = sonde_listing_get(self, row);
+  if (!unit)
+    return sonde_dup_printable(values->cells[column].text ? values->cells[column].text : "");
+  double number = values->cells[column].number;
+  if (g_str_equal(unit, SONDE_SHARE_UNIT))
+    return sonde_format_percent(number);
+  if (g_str_equal(unit, SONDE_INDEX_UNIT))
+    return number < 0 ? g_strdup("") : g_strdup_printf("%.0f", number);
+  if (g_str_equal(unit, SONDE_MOMENT_UNIT))
+    return g_strdup_printf("%.6f s", number);
+  // A range of time takes a share of what was counted around its edges.
+  return sonde_format_value(g_str_equal(unit, "s") ? number : round(number), unit);
+}
+
+void sonde_listing_export(const SondeListing *self, SondeRecordFormat format, FILE *stream) {
+  const char *names[SONDE_MOST_LISTING_COLUMNS + 1] = {0};
+  for (guint column = 0; column < self->n_columns; column++)
+    names[column] = self->columns[column].name;
+  g_autoptr(SondeRecords) records = sonde_records_begin(stream, format, names);
+  for (guint row = 0; row < self->rows->len; row++)
+    for (guint column = 0; column < self->n_columns; column++) {
+      const SondeListingRow *values = sonde_listing_get(self, row);
+      if (!self->columns[column].unit)
+        sonde_records_add_name(records, values->cells[column].text);
+      else if (g_str_equal(self->columns[column].unit, SONDE_INDEX_UNIT))
+        sonde_records_add_integer(records, (gint64)values->cells[column].number);
+      else
+        sonde_records_add_number(records, values->cells[column].number);
+    }
+}

@@ -1,0 +1,60 @@
+// A small table of results that the window shows, the terminal prints and exports write alike.
+#pragma once
+
+#include "records.h"
+
+// Units of columns that are no amounts.
+#define SONDE_TEXT_UNIT NULL
+#define SONDE_SHARE_UNIT "%"
+#define SONDE_INDEX_UNIT "#"
+#define SONDE_MOMENT_UNIT "@" // Seconds from the start of the run.
+
+typedef struct {
+  const char *name;  // For exports. NULL ends a list of columns.
+  const char *label; // Untranslated. Without one, only exports have the column.
+  const char *unit;
+} SondeListingColumn;
+
+enum { SONDE_MOST_LISTING_COLUMNS = 10 };
+
+typedef struct {
+  union {
+    double number;
+    const char *text;
+  } cells[SONDE_MOST_LISTING_COLUMNS];
+  guint32 context; // Where most of it happened, or 0.
+  double weight;   // How much happened there.
+} SondeListingRow;
+
+typedef struct {
+  const SondeListingColumn *columns;
+  guint n_columns;
+  GArray *rows;
+  GStringChunk *texts;
+} SondeListing;
+
+SondeListing *sonde_listing_new(const SondeListingColumn *columns);
+void sonde_listing_free(SondeListing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeListing, sonde_listing_free)
+
+static inline SondeListingRow *sonde_listing_get(const SondeListing *listing, guint row) {
+  return &g_array_index(listing->rows, SondeListingRow, row);
+}
+
+// The row of this index, which is added, all zero, if it is the next.
+SondeListingRow *sonde_listing_reach(SondeListing *listing, guint row);
+
+// Frees `text`, and gives a copy that lasts as long as the listing.
+const char *sonde_listing_take_text(SondeListing *listing, char *text);
+
+// Equal rows keep their order.
+void sonde_listing_sort(SondeListing *listing, guint column, gboolean is_falling);
+double sonde_listing_add_up(const SondeListing *listing, guint column);
+
+// Whether people should see the column: it has a label, and something in it.
+gboolean sonde_listing_shows(const SondeListing *listing, guint column);
+
+// A cell as people read it.
+char *sonde_listing_format(const SondeListing *listing, guint row, guint column);
+
+void sonde_listing_export(const SondeListing *listing, SondeRecordFormat format, FILE *stream);

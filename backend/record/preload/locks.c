@@ -1,0 +1,49 @@
+// Notes which POSIX lock a thread waits for. The C library keeps the holder's tid in the lock, so
+// unlocking needs no wrapper, and taking a free lock only passes through one.
+#include "thread.h"
+
+#include <pthread.h>
+
+// Returns the channel that has counted the wait, or NULL.
+static SondeChannel *begin_wait(const int *owner) {
+  SondeChannel *channel = sonde_thread ? sonde_process.channel : NULL;
+  if (channel) {
+    sonde_thread->surroundings.owner_address = (uint64_t)owner;
+    channel->n_locked_out++;
+  }
+  return channel;
+}
+
+static int end_wait(SondeChannel *channel, int result) {
+  if (channel && channel == sonde_process.channel) {
+    channel->n_locked_out--;
+    sonde_thread->surroundings.owner_address = 0;
+  }
+  return result;
+}
+
+// The lookup takes the loader's lock, which the thread that starts a waiter may hold. So it happens
+// as the library loads.
+#define WRAP(name, owner, parameters, arguments)                                                   \
+  static __typeof__(&(name)) find_##name(void) {                                                   \
+    return SONDE_NEXT(name);                                                                       \
+  }                                                                                                \
+  __attribute__((constructor)) static void prepare_##name(void) {                                  \
+    find_##name();                                                                                 \
+  }                                                                                                \
+  SONDE_EXPORT int name parameters {                                                               \
+    if (!__atomic_load_n(&lock->__data.owner, __ATOMIC_RELAXED))                                   \
+      return find_##name() arguments;                                                              \
+    SondeChannel *channel = begin_wait(&lock->__data.owner);                                       \
+    return end_wait(channel, find_##name() arguments);                                             \
+  }
+
+// clang-format off
+WRAP(pthread_mutex_lock, __owner, (pthread_mutex_t *lock), (lock))
+WRAP(pthread_mutex_timedlock, __owner,
+     (pthread_mutex_t *lock, const struct timespec *until), (lock, until))
+WRAP(pthread_mutex_clocklock, __owner,
+     (pthread_mutex_t *lock, clockid_t clock, const struct timespec *until), (lock, clock, until))
+WRAP(pthread_rwlock_rdlock, __cur_writer, (pthread_rwlock_t *lock), (lock))
+WRAP(pthread_rwlock_wrlock, __cur_writer, (pthread_rwlock_t *lock), (lock))
+// clang-format on

@@ -1,0 +1,22 @@
+// What is known of a request between the call that makes it and those that start or complete it.
+#pragma once
+
+#include "mpi-call.h"
+
+typedef struct {
+  SondeMpiHandle comm;
+  uint64_t comm_id;
+  int64_t bytes;
+  uint32_t comm_serial, peer; // A receive from any source has no peer.
+  int tag;
+  uint32_t serial;
+  uint8_t kind; // SondeTallyKind
+  bool is_persistent;
+} SondeMpiRequest;
+
+// A request of the call's, on that communicator.
+SondeMpiRequest sonde_mpi_describe(const SondeMpiCall *call, const SondeMpiGroup *comm,
+                                   SondeTallyKind kind);
+
+// Keeps it under the handle that the call has just made.
+void sonde_mpi_keep_request(const SondeMpiCall *call, SondeMpiRequest request);

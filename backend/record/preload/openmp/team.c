@@ -1,0 +1,100 @@
+#include "team.h"
+
+#include "../counting/bookkeeper.h"
+
+#include <errno.h>
+
+// A sample must never see half of a role.
+static void set_role(SondeThread *thread, SondeTeamRole role) {
+  SondeTeamRole *own = &thread->surroundings.role;
+  own->serial = 0;
+  atomic_signal_fence(memory_order_seq_cst);
+  own->serial_address = role.serial_address;
+  own->opening = role.opening;
+  own->state = role.state;
+  atomic_signal_fence(memory_order_seq_cst);
+  own->serial = role.serial;
+}
+
+static void take_part(SondeThread *thread, const SondeOpenTeam *team, uint32_t opening) {
+  set_role(thread,
+           (SondeTeamRole){(uint64_t)&team->serial, team->serial, opening, SONDE_MARK_OPENMP_WORK});
+}
+
+SondeOpenTeam *sonde_team_open(SondeOrigin origin) {
+  SondeThread *thread = sonde_thread;
+  if (!thread || thread->teams.depth++ >= SONDE_MAX_TEAM_DEPTH || !sonde_process.channel)
+    return NULL;
+  int program_errno = errno;
+  SondeOpenTeam *team = &thread->teams.all[thread->teams.depth - 1];
+  team->serial++;
+  team->opener = thread;
+  team->outer_role = thread->surroundings.role;
+  take_part(thread, team, team->outer_role.opening);
+  SondeBookkeeper *bookkeeper = sonde_bookkeeper_open(origin.sp);
+  team->opening = sonde_trail_follow(bookkeeper, origin);
+  sonde_bookkeeper_close(bookkeeper);
+  errno = program_errno;
+  return team;
+}
+
+void sonde_team_close(void) {
+  SondeThread *thread = sonde_thread;
+  if (!thread || !thread->teams.depth || --thread->teams.depth >= SONDE_MAX_TEAM_DEPTH)
+    return;
+  SondeOpenTeam *team = &thread->teams.all[thread->teams.depth];
+  set_role(thread, team->outer_role);
+  team->serial++;
+}
+
+void sonde_team_join(const SondeOpenTeam *team) {
+  if (team && sonde_thread && team->opener != sonde_thread)
+    take_part(sonde_thread, team, team->opening);
+}
+
+uint32_t sonde_team_set_state(uint32_t state) {
+  SondeThread *thread = sonde_thread;
+  uint32_t last = thread ? thread->surroundings.role.state : 0;
+  if (last && state)
+    thread->surroundings.role.state = state;
+  return last;
+}
+
+void sonde_team_name_task(const void *body) {
+  if (!sonde_process.channel)
+    return;
+  int program_errno = errno;
+  SondeBookkeeper *bookkeeper = sonde_bookkeeper_open((uint64_t)__builtin_frame_address(0));
+  uint32_t mark = sonde_bookkeeper_add_path(
+      bookkeeper, (SondeFrame[]){SONDE_MARK_OPENMP_TASK, SONDE_MARK_PARTIAL}, 2);
+  SondeTally tally = {.amounts.transfers = 1,
+                      .place = sonde_trail_add_callee(bookkeeper, mark, body),
+                      .kind = SONDE_TALLY_TASK};
+  sonde_bookkeeper_enter(bookkeeper, &tally);
+  sonde_bookkeeper_close(bookkeeper);
+  errno = program_errno;
+}
+
+void sonde_team_await_lock(uint64_t lock) {
+  if (sonde_thread)
+    sonde_thread->surroundings.awaited_lock = lock;
+  sonde_team_set_state(lock ? SONDE_MARK_OPENMP_LOCK : SONDE_MARK_OPENMP_WORK);
+}
+
+static void replace_held(uint64_t old, uint64_t lock) {
+  uint64_t *held = sonde_thread ? sonde_thread->surroundings.held_locks : NULL;
+  for (size_t i = 0; held && i < SONDE_MAX_HELD_LOCKS; i++)
+    if (held[i] == old) {
+      held[i] = lock;
+      return;
+    }
+}
+
+void sonde_team_take_lock(uint64_t lock) {
+  sonde_team_await_lock(0);
+  replace_held(0, lock);
+}
+
+void sonde_team_release_lock(uint64_t lock) {
+  replace_held(lock, 0);
+}

@@ -1,0 +1,11 @@
+// Knows the libraries of parallel runtimes by the names of their files.
+#pragma once
+
+#include <glib.h>
+
+typedef enum { SONDE_RUNTIME_NONE, SONDE_RUNTIME_MPI, SONDE_RUNTIME_OPENMP } SondeRuntime;
+
+SondeRuntime sonde_find_runtime(const char *path);
+
+// Time in OpenMP's runtime is shown in functions whose names begin so.
+#define SONDE_OPENMP_PREFIX "<OpenMP "

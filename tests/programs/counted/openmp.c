@@ -1,0 +1,87 @@
+// OpenMP programs of two threads, each with the shape that the argument names.
+#include "../burn.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STEP(name)                                                                                 \
+  NOINLINE static void name(double seconds) {                                                      \
+    truth(#name, "CPU time", burn(seconds));                                                       \
+    NO_TAIL_CALL();                                                                                \
+  }
+STEP(guilty)
+STEP(innocent)
+STEP(alone)
+
+NOINLINE static void unbalanced(void) {
+  alone(0.2);
+  for (int step = 0; step < 5; step++) {
+#pragma omp parallel for schedule(static) num_threads(2)
+    for (int i = 0; i < 2; i++) {
+      innocent(0.02);
+      if (i == step % 2)
+        guilty(0.08);
+    }
+  }
+  NO_TAIL_CALL();
+}
+
+NOINLINE static void inner(void) {
+#pragma omp parallel num_threads(2)
+  {
+    innocent(0.1);
+    NO_TAIL_CALL();
+  }
+
+  NO_TAIL_CALL();
+}
+
+NOINLINE static void nested(void) {
+  omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+  {
+    inner();
+    NO_TAIL_CALL();
+  }
+
+  NO_TAIL_CALL();
+}
+
+NOINLINE static void tasks(void) {
+  int sum = 0;
+#pragma omp parallel num_threads(2) reduction(task, + : sum)
+#pragma omp single nowait
+  for (int i = 1; i <= 20; i++) {
+#pragma omp task in_reduction(+ : sum)
+    {
+      innocent(0.02);
+      sum += i;
+    }
+  }
+  if (sum != 210)
+    abort();
+}
+
+NOINLINE static void critical(void) {
+#pragma omp parallel num_threads(2)
+  for (int step = 0; step < 10; step++) {
+#pragma omp critical
+    guilty(0.025);
+    innocent(0.005);
+  }
+  NO_TAIL_CALL();
+}
+
+int main(int argc, char **argv) {
+  const char *way = argc > 1 ? argv[1] : "";
+  if (!strcmp(way, "unbalanced"))
+    unbalanced();
+  if (!strcmp(way, "nested"))
+    nested();
+  if (!strcmp(way, "tasks"))
+    tasks();
+  if (!strcmp(way, "critical"))
+    critical();
+  return 0;
+}

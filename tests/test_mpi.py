@@ -1,0 +1,119 @@
+"""MPI calls are counted exactly, and waiting is charged to its cause, under both interfaces."""
+import pytest
+
+from driver import CC, Trial, cost, need, path_to
+
+COUNTS = ["MPI calls", "MPI bytes sent", "MPI bytes received"]
+CAUSED = "Wait caused (I)"
+both = pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+
+
+def launch(mpi: str, count: int) -> list[str]:
+    need(f"mpicc.{mpi}", f"mpirun.{mpi}")
+    return [f"mpirun.{mpi}", "-np", str(count)]
+
+
+@both
+def test_every_kind_of_call(trial: Trial, mpi: str) -> None:
+    launcher = launch(mpi, 3)
+    trial.shell(f"mpicc.{mpi} -O2 -g -w @/counted/messages.c -o messages")
+    trial.record("./messages", options=["-e", "io"], launcher=launcher)
+    trial.check_counts((trial.folder / "facts").read_text(), [*COUNTS, "Bytes read", "Bytes written"])
+    assert trial.info()["notes"] == []
+
+    everywhere = 12 + 2400 + 1600 + 11 + 56 + 64
+    sent = {(int(row["from"]), int(row["to"])): float(row["bytes"]) for row in trial.rows("matrix")}
+    assert sent == {(0, 1): everywhere + 800, (1, 2): everywhere, (2, 0): everywhere + 1000,
+                    (1, 0): 2000}
+    shared, = (row for row in trial.rows("files") if row["file"].endswith("/shared.dat"))
+    assert (shared["bytes written"], shared["bytes read"]) == ("24000", "240")
+    sizes = {row["from"]: row["messages"] for row in trial.rows("sizes")}
+    assert (sizes["128"], sizes["512"], sizes["1024"]) == ("30", "2", "1")
+    send, = (row for row in trial.rows("mpi") if row["function"] == "MPI_Ssend")
+    assert (send["caller"], send["calls"], send["bytes sent"]) == ("blocking", "1", "800")
+    for message in trial.rows("messages"):
+        assert float(message["sent"]) < float(message["received"])
+
+
+@both
+def test_fortran(trial: Trial, mpi: str) -> None:
+    launcher = launch(mpi, 2)
+    trial.shell(f"mpifort.{mpi} -O1 -fno-inline -g -w @/counted/messages.f90 -o messages")
+    trial.record("./messages", launcher=launcher)
+    rows = trial.rows("functions")
+    assert [cost(rows, "traffic::classic", f"{name} (I)") for name in COUNTS] == [8, 512, 480]
+    assert [cost(rows, "traffic::modern", f"{name} (I)") for name in COUNTS] == [2, 80, 80]
+    assert {row["caller"] for row in trial.rows("mpi") if row["function"] == "MPI_Isend"} == {
+        "traffic::classic"}
+
+
+@both
+@pytest.mark.parametrize("way, count", [("straggler", 2), ("sender", 2), ("sender", 3), ("fine", 2)])
+def test_the_late_rank_is_charged(trial: Trial, mpi: str, way: str, count: int) -> None:
+    launcher = launch(mpi, count)
+    trial.shell(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
+    trial.record("./late", way, launcher=launcher)
+    waited = sum(float(row["time"]) for row in trial.rows("mpi", "--ranks", f"0-{count - 2}")
+                 if row["function"] in ("MPI_Recv", "MPI_Allreduce"))
+    rows = trial.rows("functions", "--ranks", str(count - 1))
+    assert waited > 0.4 * (count - 1)
+    assert 0.6 * waited < cost(rows, "guilty", CAUSED) < 1.05 * waited
+    assert cost(rows, "innocent", CAUSED) < 0.25 * waited
+
+
+def test_balanced_ranks_are_not_charged(trial: Trial) -> None:
+    launcher = launch("openmpi", 2)
+    trial.shell("mpicc.openmpi -O2 -g @/counted/late-ranks.c -o late")
+    trial.record("./late", "balanced", launcher=launcher)
+    assert cost(trial.rows("functions"), "innocent", CAUSED) < 0.04
+
+
+def test_spinning_is_no_work(trial: Trial) -> None:
+    launcher = launch("mpich", 2)
+    trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
+    trial.record("./late", "straggler", launcher=launcher)
+    first, last = trial.rows("balance")
+    assert float(first["mpi"]) > 1.5 * float(first["computing"]) and float(last["mpi"]) < 0.2
+    efficiency, = trial.rows("parallel")
+    assert float(efficiency["load balance"]) == pytest.approx((0.2 + 0.7) / 2 / 0.7, abs=0.08)
+    assert float(efficiency["parallel efficiency"]) == pytest.approx(
+        float(efficiency["load balance"]) * float(efficiency["communication efficiency"]))
+    summary = trial.sonde("report", "run", "--view", "parallel").stdout
+    assert "MPI_Allreduce" in summary and "guilty" in summary and len(summary.splitlines()) < 50
+
+
+def test_ranges_of_time_add_up(trial: Trial) -> None:
+    launcher = launch("mpich", 2)
+    trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
+    trial.record("./late", "fine", launcher=launcher)
+    cut = trial.info()["elapsed"] / 2
+    halves = [trial.rows("functions", "--time", span) for span in (f":{cut}", f"{cut}:")]
+    for metric in "MPI calls", "MPI time", "Wait caused":
+        parts = [sum(float(row[f"{metric} (E)"]) for row in rows) for rows in halves]
+        assert sum(parts) == pytest.approx(trial.total(metric), rel=1e-6) and min(parts) > 0
+
+
+def test_millions_of_messages_take_little_room(trial: Trial) -> None:
+    launcher = launch("openmpi", 2)
+    trial.shell("mpicc.openmpi -O2 -g @/../../bench/ping-pong.c -o ping-pong")
+    trial.record("./ping-pong", "1000000", launcher=launcher)
+    assert trial.total("MPI bytes sent") == trial.total("MPI bytes received") == 2 * 8 * 1000000
+    assert sum(path.stat().st_size for path in trial.run_folder.glob("measurements/*")) < 1 << 20
+    done = trial.sonde("report", "run", "--view", "messages")
+    assert "of 2.00 M messages" in done.stderr
+
+
+def test_unknown_mpi(trial: Trial) -> None:
+    trial.shell(f"{CC} -shared -fPIC @/counted/odd-mpi.c -o libodd.so; "
+                f"{CC} -DENTRY=main @/counted/odd-mpi.c -o odd -L. -lodd -Wl,-rpath,'$ORIGIN'")
+    assert "MPI calls and messages are not counted" in trial.record("./odd").stderr
+
+
+def test_mpi_that_is_loaded_later(trial: Trial) -> None:
+    launcher = launch("mpich", 2)
+    trial.shell("mpicc.mpich -O2 -g -shared -fPIC @/ranks.c -o ranks.so")
+    trial.record("/usr/bin/python3", "-c", "import ctypes; ctypes.CDLL('./ranks.so').main(0, None)",
+                 launcher=launcher)
+    rows = trial.rows("top-down")
+    assert cost(rows, "exchange", "MPI calls (I)") == 120
+    assert all(path_to(rows, row)[0] == "main thread" for row in rows if row["name"] == "exchange")

@@ -1,0 +1,86 @@
+"""OpenMP under both runtimes, and locks."""
+import pytest
+
+from driver import CC, PROGRAMS, Trial, cost, need, path_to
+
+CAUSED = "Wait caused (I)"
+both = pytest.mark.parametrize("compiler", ["gcc", "clang"])
+
+
+def record(trial: Trial, compiler: str, way: str, **variables: str) -> None:
+    need(compiler)
+    trial.shell(f"{compiler} -O2 -g -fopenmp @/counted/openmp.c -o openmp")
+    trial.check_facts(trial.record("./openmp", way, **variables).stdout, tolerance=0.15)
+
+
+def at(construct: str, directive: str, after: str) -> str:
+    """The name of the first such directive after a function's start."""
+    text = (PROGRAMS / "counted" / "openmp.c").read_text()
+    place = text.index(f"#pragma omp {directive}", text.index(f"void {after}("))
+    return f"{construct} at openmp.c:{text.count(chr(10), 0, place) + 1}"
+
+
+def callers(trial: Trial, name: str) -> set[tuple[str, ...]]:
+    rows = trial.rows("top-down")
+    return {tuple(step for step in path_to(rows, row) if not step.startswith("loop at"))
+            for row in rows if row["name"] == name and float(row["CPU time (I)"]) > 0}
+
+
+@both
+@pytest.mark.parametrize("policy", ["active", "passive"])
+def test_unbalanced_loop(trial: Trial, compiler: str, policy: str) -> None:
+    record(trial, compiler, "unbalanced", OMP_WAIT_POLICY=policy)
+    opener = ("main thread", "main", "unbalanced")
+    assert callers(trial, "guilty") == {
+        (*opener, at("parallel region", "parallel", "unbalanced"), "guilty")}
+    rows = trial.rows("functions")
+    assert cost(rows, "guilty", CAUSED) == pytest.approx(0.4, rel=0.25)
+    assert cost(rows, "innocent", CAUSED) < 0.08
+    assert cost(rows, "unbalanced", "OpenMP wait (I)") == pytest.approx(0.4, rel=0.35)
+    assert trial.total("OpenMP work") == pytest.approx(0.6, rel=0.15)
+    assert trial.total("Serial time") == pytest.approx(0.2, abs=0.06)
+    assert trial.total("OpenMP overhead") < 0.08
+
+
+@both
+def test_nested_regions(trial: Trial, compiler: str) -> None:
+    record(trial, compiler, "nested", OMP_WAIT_POLICY="passive")
+    assert callers(trial, "innocent") == {(
+        "main thread", "main", "nested", at("parallel region", "parallel", "nested"), "inner",
+        at("parallel region", "parallel", "inner"), "innocent")}
+    assert trial.info()["profiles"] == 4
+
+
+@both
+def test_tasks(trial: Trial, compiler: str) -> None:
+    record(trial, compiler, "tasks")
+    for path in callers(trial, "innocent"):
+        assert path[:3] == ("main thread", "main", "tasks")
+        assert path[-2] == at("task", "task", "tasks")
+    assert trial.total("OpenMP work") == pytest.approx(0.4, rel=0.15)
+    assert trial.total("OpenMP wait") < 0.1
+
+
+@both
+def test_critical_section(trial: Trial, compiler: str) -> None:
+    record(trial, compiler, "critical")
+    rows = trial.rows("functions")
+    waited = cost(rows, "<OpenMP lock wait>", "OpenMP wait (I)")
+    assert waited > 0.2 and cost(rows, "guilty", CAUSED) > 0.75 * waited
+    assert cost(rows, "innocent", CAUSED) < 0.05
+
+
+def test_each_library_keeps_its_own_runtime(trial: Trial) -> None:
+    need("clang")
+    plugin = "-O2 -shared -fPIC -fopenmp -DENTRY=entry @/counted/team-plugin.c"
+    trial.shell(f"gcc {plugin} -o gnu.so; clang {plugin} -o llvm.so; "
+                f"{CC} -DENTRY=main @/counted/team-plugin.c -o host")
+    command = ["./host", "./gnu.so", "./llvm.so"]
+    assert trial.record(*command).stdout == trial.must(*command).stdout == "7\n" * 4 + "has no MPI\n"
+
+
+@pytest.mark.parametrize("sleeps", ["", "sleeps"])
+def test_contended_mutex(trial: Trial, sleeps: str) -> None:
+    trial.shell(f"{CC} @/counted/locks.c -o locks")
+    trial.check_facts(trial.record("./locks", sleeps).stdout, ["Wait caused"], tolerance=0.3)
+    assert cost(trial.rows("functions"), "guilty", CAUSED) > 0.9 * trial.total("Wait caused")
