@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "views/details-view.h"
+#include "views/parallel-page.h"
 #include "views/profile-page.h"
 #include "views/selection-bar.h"
 #include "views/stacks-view.h"
@@ -15,7 +16,8 @@ struct _SondeRunPage {
   GtkLabel *notice_text;
   SondeSelectionBar *selection_bar;
   AdwViewStack *pages;
-  AdwBin *profile, *timeline, *stacks, *details; // Each is filled when it is first shown.
+  AdwBin *profile, *timeline, *parallel, *stacks,
+      *details; // Each is filled when it is first shown.
   SondeRun *run;
 };
 
@@ -26,6 +28,8 @@ static GtkWidget *new_content(SondeRunPage *self, AdwBin *page) {
     return sonde_profile_page_new(self->run);
   if (page == self->timeline)
     return sonde_timeline_page_new(self->run);
+  if (page == self->parallel)
+    return sonde_parallel_page_new(self->run);
   return page == self->stacks ? sonde_stacks_view_new(self->run->sheet->costs)
                               : sonde_details_view_new(self->run->database);
 }
@@ -84,8 +88,9 @@ SondeRunPage *sonde_run_page_new(SondeRun *run, const char *page) {
                                          {"show-context", show_context, "(ubb)"}};
   static const SondeShortcut shortcuts[] = {{"<Alt>1", "run.page::profile"},
                                             {"<Alt>2", "run.page::timeline"},
-                                            {"<Alt>3", "run.page::stacks"},
-                                            {"<Alt>4", "run.page::details"}};
+                                            {"<Alt>3", "run.page::parallel"},
+                                            {"<Alt>4", "run.page::stacks"},
+                                            {"<Alt>5", "run.page::details"}};
   SondeRunPage *self = g_object_new(SONDE_TYPE_RUN_PAGE, NULL);
   adw_view_stack_set_visible_child_name(self->pages, page);
   self->run = g_object_ref(run);
@@ -125,6 +130,7 @@ static void sonde_run_page_class_init(SondeRunPageClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeRunPage, pages);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, profile);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, timeline);
+  gtk_widget_class_bind_template_child(widget, SondeRunPage, parallel);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, stacks);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, details);
 }

@@ -32,7 +32,7 @@ def test_example_through_the_three_trees(window: Window) -> None:
     window.expect_copy(r"galaxy\.c\t")
     window.click(FIRST_TREE_BUTTON)
     window.expect_copy(r"main thread\t", "Home")
-    window.press("alt+2", "alt+3", "alt+4", "alt+1", "F5")
+    window.press("alt+2", "alt+3", "alt+4", "alt+5", "alt+1", "F5")
     window.quit()
 
 

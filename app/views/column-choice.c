@@ -32,14 +32,28 @@ void sonde_column_choice_meet(SondeColumnChoice *self, const SondeMetrics *metri
   }
 }
 
+// Counted calls bring many metrics. Of those, only the inclusive side of the telling ones shows.
+static gboolean is_usual(const SondeCosts *costs, guint column) {
+  static const char *const telling[] = {"MPI time",        "MPI bytes sent", "Wait caused",
+                                        "OpenMP wait",     "Bytes written",  "Bytes read",
+                                        "Bytes allocated", "Bytes leaked",   NULL};
+  static const char *const others[] = {
+      "MPI calls",   "MPI bytes received", "I/O time",        "I/O calls",   "Bytes at peak",
+      "Allocations", "OpenMP work",        "OpenMP overhead", "Serial time", NULL};
+  const char *name = costs->metrics[column / 2].name;
+  gboolean is_crowded = costs->n_metrics > 4 && g_str_equal(name, "Wait time");
+  return sonde_costs_get_total(costs, column / 2) != 0 && !g_strv_contains(others, name) &&
+         (column % 2 == SONDE_INCLUSIVE || !(is_crowded || g_strv_contains(telling, name)));
+}
+
 SondeColumnChoice *sonde_column_choice_new(const SondeSheet *sheet) {
-  enum { MOST_COLUMNS = 8 };
+  enum { MOST_COLUMNS = 12 };
   SondeColumnChoice *self = g_object_new(SONDE_TYPE_COLUMN_CHOICE, NULL);
   const SondeCosts *costs = sheet->costs;
   sonde_column_choice_meet(self, sheet->metrics);
   for (guint i = 0, count = 0; i < costs->n_metrics * 2 && count < MOST_COLUMNS; i++) {
     guint column = (costs->main_metric * 2 + i) % (costs->n_metrics * 2);
-    if (sonde_costs_get_total(costs, column / 2) == 0)
+    if (!is_usual(costs, column))
       continue;
     insert(self, count < 2 ? count : self->choices->len, sheet->metrics, column);
     count++;

@@ -73,6 +73,7 @@ GtkWidget *sonde_timeline_page_new(SondeRun *run) {
   self->lower_kind = SONDE_TIMELINE_DEPTHS;
   sonde_timeline_view_show(self->rows, self->timeline, SONDE_TIMELINE_ROWS);
   sonde_timeline_view_show(self->lower, self->timeline, self->lower_kind);
+  sonde_tracks_view_show(self->tracks, self->timeline);
   sonde_mini_map_show(self->map, self->timeline);
   set_popover(self, self->positions_button, sonde_position_list_new(self->timeline));
   set_popover(self, self->colours_button, sonde_colour_editor_new(run));
@@ -107,9 +108,11 @@ static void sonde_timeline_page_class_init(SondeTimelinePageClass *class) {
   widget->grab_focus = grab_focus;
   g_type_ensure(SONDE_TYPE_MINI_MAP);
   g_type_ensure(SONDE_TYPE_TIMELINE_VIEW);
+  g_type_ensure(SONDE_TYPE_TRACKS_VIEW);
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/timeline-page.ui");
   gtk_widget_class_bind_template_child(widget, SondeTimelinePage, rows);
   gtk_widget_class_bind_template_child(widget, SondeTimelinePage, lower);
+  gtk_widget_class_bind_template_child(widget, SondeTimelinePage, tracks);
   gtk_widget_class_bind_template_child(widget, SondeTimelinePage, map);
   gtk_widget_class_bind_template_child(widget, SondeTimelinePage, depth);
   gtk_widget_class_bind_template_child(widget, SondeTimelinePage, highlight_chip);

@@ -5,10 +5,12 @@
 #include "mini-map.h"
 #include "timeline-page.h"
 #include "timeline-view.h"
+#include "tracks-view.h"
 
 struct _SondeTimelinePage {
   AdwBin parent_instance;
   SondeTimelineView *rows, *lower;
+  SondeTracksView *tracks;
   SondeMiniMap *map;
   GtkSpinButton *depth;
   GtkWidget *highlight_chip, *idle_button;

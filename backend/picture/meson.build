@@ -1,8 +1,8 @@
 pango = dependency('pangocairo', required: get_option('gui'), include_type: 'system')
 if pango.found()
   pictures = static_library('picture',
-    'flame-picture.c', 'ink.c', 'picture.c', 'plot-picture.c', 'timeline-axes.c',
-    'timeline-image.c',
+    'bar-chart.c', 'flame-picture.c', 'ink.c', 'matrix-chart.c', 'message-arrows.c', 'picture.c',
+    'plot-picture.c', 'timeline-axes.c', 'timeline-image.c',
     dependencies: [query, pango])
   picture = declare_dependency(link_with: pictures, dependencies: [query, pango])
 

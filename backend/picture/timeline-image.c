@@ -151,6 +151,7 @@ SondeTimelineImage *sonde_timeline_image_new(const SondeTimelineOrder *order) {
     self->totals = new_surface(order, SONDE_TOTALS_POINTS, &canvas);
     sonde_paint_totals(&order->scene, self->bands, &canvas);
     cairo_surface_mark_dirty(self->totals);
+    self->arrows = sonde_arrows_new(&order->scene, order->width, order->height);
   }
   return self;
 }
@@ -160,6 +161,7 @@ void sonde_timeline_image_free(SondeTimelineImage *self) {
   cairo_surface_destroy(self->surface);
   cairo_surface_destroy(self->totals);
   g_clear_pointer(&self->bands, g_array_unref);
+  g_clear_pointer(&self->arrows, sonde_arrows_free);
   g_array_unref(self->names);
   g_free(self);
 }
@@ -212,4 +214,6 @@ void sonde_timeline_image_draw(const SondeTimelineImage *self, const SondeInk *i
                         ? sonde_mix_colours(ink->foreground, ink->background, 0.8)
                         : sonde_contrast_colour(name.ground));
   }
+  if (self->arrows)
+    sonde_arrows_draw(self->arrows, ink, box, now);
 }

@@ -1,7 +1,7 @@
 // A timeline's pixels, made on any thread, and the names to write on them.
 #pragma once
 
-#include "ink.h"
+#include "message-arrows.h"
 #include "query/raster.h"
 
 // The bars of the rows' totals lie to the right of the rows.
@@ -28,6 +28,7 @@ typedef struct {
   GArray *bands;       // SondeBand, in pixels. Only of rows.
   double level_points; // Only of depths.
   GArray *names;
+  SondeArrows *arrows; // Only of rows with names, and it may be NULL.
 } SondeTimelineImage;
 
 SondeTimelineImage *sonde_timeline_image_new(const SondeTimelineOrder *order);

@@ -17,6 +17,10 @@ static const struct {
                                     {"io", N_("I/O"), 0xff7800},
                                     {"waiting", N_("Waiting"), 0x8b8e94}};
 
+SondeColour sonde_activity_get_colour(SondeActivity activity) {
+  return activities[activity].colour;
+}
+
 // Whatever MPI or a file function calls is part of it. OpenMP's runtime calls the program back.
 static SondeActivity find_activity(SondeLibrary library, SondeActivity caller) {
   if (caller == SONDE_ACTIVITY_IO || caller == SONDE_ACTIVITY_MPI)

@@ -14,6 +14,8 @@ typedef enum {
   SONDE_N_ACTIVITIES
 } SondeActivity;
 
+SondeColour sonde_activity_get_colour(SondeActivity activity);
+
 typedef struct {
   gboolean is_by_state;
   guint depth;       // 0 is the entry. A shorter stack shows its innermost function.

@@ -70,6 +70,8 @@ char *sonde_listing_format(const SondeListing *self, guint row, guint column) {
     return sonde_format_percent(number);
   if (g_str_equal(unit, SONDE_INDEX_UNIT))
     return number < 0 ? g_strdup("") : g_strdup_printf("%.0f", number);
+  if (g_str_equal(unit, SONDE_BOUND_UNIT))
+    return sonde_format_power_of_two(number);
   if (g_str_equal(unit, SONDE_MOMENT_UNIT))
     return g_strdup_printf("%.6f s", number);
   // A range of time takes a share of what was counted around its edges.

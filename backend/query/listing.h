@@ -7,6 +7,7 @@
 #define SONDE_TEXT_UNIT NULL
 #define SONDE_SHARE_UNIT "%"
 #define SONDE_INDEX_UNIT "#"
+#define SONDE_BOUND_UNIT "2"  // Bytes that are a power of two.
 #define SONDE_MOMENT_UNIT "@" // Seconds from the start of the run.
 
 typedef struct {

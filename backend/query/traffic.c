@@ -164,11 +164,14 @@ SondeListing *sonde_list_wait_causes(const SondeCosts *costs) {
 }
 
 static SondeListing *list_sizes(const SondeCosts *costs, guint32 kinds) {
-  static const SondeListingColumn columns[] = {
-      {"from", N_("From"), "B"},        {"to", N_("Below"), "B"},
-      {"messages", N_("Messages"), ""}, {"collectives", N_("Collectives"), ""},
-      {"reads", N_("Reads"), ""},       {"writes", N_("Writes"), ""},
-      {"bytes", N_("Bytes"), "B"},      {0}};
+  static const SondeListingColumn columns[] = {{"from", N_("From"), SONDE_BOUND_UNIT},
+                                               {"to", N_("Below"), SONDE_BOUND_UNIT},
+                                               {"messages", N_("Messages"), ""},
+                                               {"collectives", N_("Collectives"), ""},
+                                               {"reads", N_("Reads"), ""},
+                                               {"writes", N_("Writes"), ""},
+                                               {"bytes", N_("Bytes"), "B"},
+                                               {0}};
   static const guint8 by_kind[SONDE_N_TALLY_KINDS] = {[SONDE_TALLY_SEND] = SONDE_SIZE_MESSAGES,
                                                       [SONDE_TALLY_GET] = SONDE_SIZE_MESSAGES,
                                                       [SONDE_TALLY_COLLECTIVE] =

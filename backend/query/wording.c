@@ -27,6 +27,14 @@ char *sonde_format_value(double value, const char *unit) {
   return g_strdup_printf("%.*f%s%s%s", decimals, value, space, prefixes[prefix], unit);
 }
 
+char *sonde_format_power_of_two(double bytes) {
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+  gsize unit = 0;
+  for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+    bytes /= 1024;
+  return g_strdup_printf("%.0f %s", bytes, units[unit]);
+}
+
 char *sonde_format_percent(double share) {
   // Translators: a percentage, such as 12.5%.
   return isnan(share) ? g_strdup("") : g_strdup_printf(_("%.1f%%"), 100 * share);

@@ -6,6 +6,9 @@
 // Three significant digits and a unit: "1.25 s", "480 ms", "3.20 MB", "15.0 G". 0 gives "".
 char *sonde_format_value(double value, const char *unit);
 
+// For bytes that are 0 or a power of two: "512 B", "4 KiB".
+char *sonde_format_power_of_two(double bytes);
+
 // 0.125 gives "12.5%", and NAN gives "".
 char *sonde_format_percent(double share);
 

@@ -8,10 +8,13 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-// A call path is its last frame and the path before that. Node 0 is the empty path.
+// A call path is its last frame and the path before that. Node 0 is the empty path. A node links to
+// its first children and account, which lie near it and so spare most calls a search.
 typedef struct {
   SondeFrame frame;
-  uint64_t parent;
+  uint32_t parent;
+  _Atomic uint32_t account;
+  _Atomic uint32_t children[4]; // An id, and above it some bits of its frame's hash.
 } SondeLedgerNode;
 
 // The first ones, by kind, belong to no thread, and take the calls that have no call path.
@@ -36,12 +39,13 @@ typedef struct {
 } SondeLedger;
 
 enum {
-  SONDE_NODES_PER_ACCOUNT = 4,
+  SONDE_NODE_ID_BITS = 22,
+  SONDE_NODES_PER_ACCOUNT = 2,
   SONDE_LEDGER_BYTES_PER_ACCOUNT =
       sizeof(SondeAccount) + SONDE_NODES_PER_ACCOUNT * sizeof(SondeLedgerNode),
   SONDE_LEAST_ACCOUNTS = 64,
   SONDE_USUAL_ACCOUNTS = 1 << 17,
-  SONDE_MOST_ACCOUNTS = 1 << 21,
+  SONDE_MOST_ACCOUNTS = (1 << SONDE_NODE_ID_BITS) / SONDE_NODES_PER_ACCOUNT,
 };
 
 static inline SondeAccount *sonde_ledger_get_accounts(SondeLedger *ledger) {

@@ -53,5 +53,7 @@ SondeOwnStack sonde_own_stack_open(SondeThread *thread, uint64_t sp) {
     if (syscall(SYS_msync, low, thread->stack_low - low, MS_ASYNC) == 0)
       thread->stack_low = low;
   }
-  return (SondeOwnStack){{.move = move_on_stack}, thread};
+  SondeOwnStack stack = {{.move = move_on_stack}, thread};
+  sonde_own_memory_trust(&stack.memory, thread->stack_low, thread->stack_high);
+  return stack;
 }

@@ -105,7 +105,8 @@ __attribute__((always_inline)) static inline bool step(SondeWalk *walk, const So
 
 // Nearly every caller has a plain rule in the cache, lies in its callee's module, and has its frame
 // in the window. This takes a run of those with its state in locals, and returns their count.
-static size_t take_plain_callers(const SondeWalk *walk, SondeFrame *restrict frames, size_t room) {
+__attribute__((always_inline)) static inline size_t
+take_plain_callers(SondeWalk *walk, SondeFrame *restrict frames, size_t room) {
   uint64_t *restrict values = walk->registers->values;
   const SondeMemory stack = *walk->target->stack;
   const uint64_t kept = get_preserved() | 1ull << SONDE_REGISTER_SP, bias = walk->image->bias;
@@ -133,7 +134,10 @@ static size_t take_plain_callers(const SondeWalk *walk, SondeFrame *restrict fra
              sizeof *values);
       known |= 1ull << rule->saved[i].target;
     }
+    if (room == 1)
+      walk->return_slot = cfa + rule->return_address.offset;
     sp = cfa;
+
     pc = caller;
   }
   values[SONDE_REGISTER_SP] = sp;
@@ -178,7 +182,7 @@ static bool is_at_first_sp(const SondeWalk *walk) {
   return walk->target->first_sp - walk->registers->values[SONDE_REGISTER_SP] <= ENTRY_FRAME_BYTES;
 }
 
-SondeWalkState sonde_walk_step(SondeWalk *walk, SondeFrame *frame) {
+static SondeWalkState take_any_frame(SondeWalk *walk, SondeFrame *frame) {
   SondeRegisters *registers = walk->registers;
   // A return address lies after its call, and perhaps after the end of the function.
   uint64_t pc = registers->pc - !walk->interrupted, sp = registers->values[SONDE_REGISTER_SP];
@@ -202,6 +206,15 @@ SondeWalkState sonde_walk_step(SondeWalk *walk, SondeFrame *frame) {
   return walk->n_signal_frames < MAX_SIGNAL_FRAMES ? SONDE_WALK_GOES_ON : SONDE_WALK_LOST;
 }
 
+SondeWalkState sonde_walk_step(SondeWalk *walk, SondeFrame *frame) {
+  uint64_t pc = walk->registers->pc - 1;
+  const SondeCachedRule *set = get_set(walk->cache, pc, false), *way = &set[set[0].pc != pc];
+  return !walk->interrupted && way->pc == pc && way->module &&
+                 enter_module(walk, pc, way->module) && take_plain_callers(walk, frame, 1)
+             ? SONDE_WALK_GOES_ON
+             : take_any_frame(walk, frame);
+}
+
 size_t sonde_unwind(SondeRuleCache *cache, SondeTarget *target, SondeRegisters *registers,
                     SondeFrame *frames, size_t capacity, bool *complete) {
   SondeWalk walk = {cache, target, registers, .interrupted = true};
@@ -215,7 +228,7 @@ size_t sonde_unwind(SondeRuleCache *cache, SondeTarget *target, SondeRegisters *
     depth += n_plain;
     if (next == capacity)
       next = capacity / 2;
-    state = sonde_walk_step(&walk, &frames[next++]);
+    state = take_any_frame(&walk, &frames[next++]);
   }
   *complete = state == SONDE_WALK_AT_ROOT;
   if (depth <= capacity)

@@ -48,7 +48,34 @@ static size_t count_modules(Census census) {
   return census.count;
 }
 
+// The C library keeps a pointer to it for each thread, at a fixed distance from errno.
+static ptrdiff_t error_offset;
+
+void *sonde_loader_error_take(void) {
+  void **place = (void **)((char *)&errno + error_offset), *error = error_offset ? *place : NULL;
+  if (error_offset)
+    *place = NULL;
+  return error;
+}
+
+// The first call reads a message of ours, and the second frees it.
+void sonde_loader_error_restore(void *error) {
+  dlerror();
+  dlerror();
+  if (error_offset)
+    *(void **)((char *)&errno + error_offset) = error;
+}
+
+void sonde_bind_early(SondeBinding *binding) {
+  void *error = sonde_loader_error_take();
+  binding->everywhere = dlsym(RTLD_NEXT, binding->name);
+  sonde_loader_error_restore(error);
+}
+
 void sonde_bindings_set_up(void) {
+  char *place = dlvsym(RTLD_DEFAULT, "__libc_dlerror_result", "GLIBC_PRIVATE");
+  error_offset = place ? place - (char *)&errno : 0;
+
   n_initial_modules = count_modules((Census){0});
 }
 
@@ -57,8 +84,7 @@ static void *find_in_scope(const char *module, const char *name) {
   void *symbol = handle ? dlsym(handle, name) : NULL;
   if (handle)
     SONDE_NEXT(dlclose)(handle);
-  if (!symbol)
-    dlerror();
+
   return symbol && !sonde_is_own_code(symbol) ? symbol : NULL;
 }
 
@@ -80,8 +106,7 @@ __attribute__((noinline)) static void *find_anywhere(const char *name) {
 // when the caller was loaded.
 static void *resolve(SondeBinding *binding, const void *caller) {
   void *global = dlsym(RTLD_NEXT, binding->name);
-  if (!global)
-    dlerror();
+
   size_t place = global ? count_modules((Census){find_module(global)}) : SIZE_MAX;
   if (global && place <= n_initial_modules)
     return binding->everywhere = global;
@@ -104,7 +129,9 @@ void *sonde_binding_search(SondeBinding *binding, const void *caller) {
   int program_errno = errno;
   SondeNest *nest = sonde_thread ? &sonde_thread->heap_nest : &(SondeNest){0};
   SondeNest outer = sonde_nest_enter(nest, __builtin_frame_address(0));
-  void *function = resolve(binding, caller);
+  void *error = sonde_loader_error_take(), *function = resolve(binding, caller);
+  sonde_loader_error_restore(error);
+
   *nest = outer;
   if (function && !binding->everywhere) {
     known[victim].function = function;

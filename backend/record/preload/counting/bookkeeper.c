@@ -51,19 +51,42 @@ static uint32_t reserve(_Atomic uint32_t *count, uint32_t capacity) {
   return id < capacity ? id : 0;
 }
 
+static SondeLedgerNode *get_nodes(void) {
+  return sonde_ledger_get_nodes(&sonde_process.channel->ledger, sonde_process.capacity);
+}
+
+static uint32_t new_node(uint32_t parent, SondeFrame frame) {
+  uint32_t id = reserve(&sonde_process.channel->ledger.n_nodes,
+                        sonde_process.capacity * SONDE_NODES_PER_ACCOUNT);
+  if (id) {
+    get_nodes()[id].frame = frame;
+    get_nodes()[id].parent = parent;
+  }
+  atomic_thread_fence(memory_order_release);
+  return id;
+}
+
+// Two threads may each make a node for one path. The supervisor joins them.
 uint32_t sonde_bookkeeper_add_node(SondeBookkeeper *self, uint32_t parent, SondeFrame frame) {
+  enum { ID_MASK = (1 << SONDE_NODE_ID_BITS) - 1 };
   if (!self)
     return 0;
+  SondeLedgerNode *nodes = get_nodes();
+  uint32_t tag = (uint32_t)(frame * 0x9e3779b97f4a7c15 >> 32) & ~ID_MASK, made = 0;
+  for (size_t i = 0; i < sizeof nodes->children / sizeof *nodes->children; i++) {
+    uint32_t link = atomic_load_explicit(&nodes[parent].children[i], memory_order_acquire);
+    if (!link && (!(made = made ? made : new_node(parent, frame)) ||
+                  atomic_compare_exchange_strong(&nodes[parent].children[i], &link, tag | made)))
+      return made;
+    if ((link & ~ID_MASK) == tag && nodes[link & ID_MASK].frame == frame)
+      return link & ID_MASK;
+  }
   uint64_t key = sonde_mix(frame, parent), *known = sonde_map_find(&self->nodes, key);
   if (known && *known)
     return *known;
-  SondeLedger *ledger = &sonde_process.channel->ledger;
-  uint32_t id = reserve(&ledger->n_nodes, sonde_process.capacity * SONDE_NODES_PER_ACCOUNT);
-  if (!id || !(known = sonde_map_add(&self->nodes, key)))
-    return 0;
-  sonde_ledger_get_nodes(ledger, sonde_process.capacity)[id] = (SondeLedgerNode){frame, parent};
-  atomic_thread_fence(memory_order_release);
-  return *known = id;
+  if ((made = made ? made : new_node(parent, frame)) && (known = sonde_map_add(&self->nodes, key)))
+    *known = made;
+  return made;
 }
 
 uint32_t sonde_bookkeeper_add_path(SondeBookkeeper *self, const SondeFrame *frames, size_t count) {
@@ -77,19 +100,28 @@ uint32_t sonde_bookkeeper_add_path(SondeBookkeeper *self, const SondeFrame *fram
 }
 
 static uint32_t find_account(SondeBookkeeper *self, const SondeTally *tally) {
+  SondeLedger *ledger = &sonde_process.channel->ledger;
+  SondeAccount *accounts = sonde_ledger_get_accounts(ledger);
+  _Atomic uint32_t *link = &get_nodes()[tally->place].account;
+  uint32_t first = atomic_load_explicit(link, memory_order_acquire);
+  if (first && accounts[first].thread == self->thread &&
+      accounts[first].subject == tally->subject && accounts[first].kind == tally->kind &&
+      accounts[first].size_class == tally->size_class)
+    return first;
   uint64_t key = sonde_mix((uint64_t)tally->place << 32 | tally->subject,
                            tally->kind << 8 | tally->size_class);
-  uint64_t *known = sonde_map_find(&self->accounts, key);
+  uint64_t *known = first ? sonde_map_find(&self->accounts, key) : NULL;
   if (known && *known)
     return *known;
-  SondeLedger *ledger = &sonde_process.channel->ledger;
   uint32_t id = reserve(&ledger->n_accounts, sonde_process.capacity);
-  if (!id || !(known = sonde_map_add(&self->accounts, key)))
+  if (!id)
     return 0;
-  sonde_ledger_get_accounts(ledger)[id] =
+  accounts[id] =
       (SondeAccount){tally->place, self->thread, tally->subject, tally->kind, tally->size_class};
-  atomic_thread_fence(memory_order_release);
-  return *known = id;
+  if (!atomic_compare_exchange_strong(link, &(uint32_t){0}, id) &&
+      (known = sonde_map_add(&self->accounts, key)))
+    *known = id;
+  return id;
 }
 
 static inline void add(uint64_t *sum, uint64_t amount, bool is_shared) {

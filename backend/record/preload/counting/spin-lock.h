@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@
 // The holder may have been preempted, even by this thread, so a long wait sleeps.
 static inline void sonde_lock(atomic_bool *lock) {
   enum { SPINS_BEFORE_SLEEPING = 4000 };
-  for (unsigned spins = 0; atomic_exchange_explicit(lock, true, memory_order_acquire);)
+  for (unsigned spins = 0;
+       !__libc_single_threaded && atomic_exchange_explicit(lock, true, memory_order_acquire);)
     while (atomic_load_explicit(lock, memory_order_relaxed))
       if (++spins > SPINS_BEFORE_SLEEPING) {
         int program_errno = errno;

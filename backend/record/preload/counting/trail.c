@@ -116,13 +116,11 @@ uint32_t sonde_trail_add_callee(SondeBookkeeper *bookkeeper, uint32_t caller,
                                 const void *function) {
   if (!caller)
     return 0;
-  uint64_t key =
-      sonde_mix((uint64_t)function, (uint64_t)~bookkeeper->trail.n_unloads << 32 | caller);
-  uint64_t *known = sonde_map_find(&bookkeeper->nodes, key);
-  if (known && *known)
-    return *known;
-  uint32_t node = sonde_bookkeeper_add_node(bookkeeper, caller, locate(function));
-  if (node && (known = sonde_map_add(&bookkeeper->nodes, key)))
-    *known = node;
-  return node;
+  SondeTrail *self = &bookkeeper->trail;
+  SondeCallee *callee =
+      &self->callees[(uint64_t)function * 0x9e3779b97f4a7c15 >> (64 - SONDE_CALLEE_BITS)];
+  if (callee->function != function || callee->n_unloads != self->n_unloads ||
+      callee->generation != bookkeeper->generation)
+    *callee = (SondeCallee){function, locate(function), self->n_unloads, bookkeeper->generation};
+  return sonde_bookkeeper_add_node(bookkeeper, caller, callee->frame);
 }

@@ -15,12 +15,21 @@ typedef struct {
   uint32_t node;
 } SondeFootprint;
 
+enum { SONDE_CALLEE_BITS = 7 };
+
+typedef struct {
+  const void *function;
+  SondeFrame frame;
+  uint32_t n_unloads, generation; // For which that holds.
+} SondeCallee;
+
 typedef struct {
   size_t depth;       // Of `last`, which is outermost first.
   uint32_t root_mark; // The thread's, if `last` is complete.
   uint32_t base;      // The node above `last`.
   uint32_t n_unloads;
   uint64_t too_deep_sp; // At or below this, only the innermost frames are taken.
+  SondeCallee callees[1 << SONDE_CALLEE_BITS];
   SondeRuleCache rules; // Apart from the sampler's, which may interrupt.
   SondeFootprint last[SONDE_MAX_TRAIL_FRAMES], fresh[SONDE_MAX_TRAIL_FRAMES];
 } SondeTrail;

@@ -8,13 +8,22 @@
 
 typedef SondeWord Allocator(SondeWord, SondeWord, SondeWord);
 
-// Looking a name up allocates nothing if it succeeds, and the C library has all of these.
-#define C_FUNCTION(name)                                                                           \
-  ({                                                                                               \
-    static _Atomic(Allocator *) next;                                                              \
-    Allocator *known = atomic_load_explicit(&next, memory_order_relaxed);                          \
-    known ? known : (next = dlsym(RTLD_NEXT, #name));                                              \
-  })
+#define C_FUNCTIONS(F)                                                                             \
+  F(free)                                                                                          \
+  F(malloc)                                                                                        \
+  F(calloc)                                                                                        \
+  F(realloc) F(reallocarray) F(valloc) F(pvalloc) F(memalign) F(aligned_alloc) F(posix_memalign)
+#define DECLARE(name) static Allocator *real_##name;
+#define LOOK_UP(name) real_##name = dlsym(RTLD_NEXT, #name);
+C_FUNCTIONS(DECLARE)
+
+// A lookup that succeeds allocates nothing, but frees the message of an earlier one that failed.
+// So all are made at the first call, before there can be one, or a second thread.
+__attribute__((noinline)) static void look_up_all(void) {
+  C_FUNCTIONS(LOOK_UP)
+}
+
+#define C_FUNCTION(name) (real_##name ? real_##name : (look_up_all(), real_##name))
 #define CXX_FUNCTION(name)                                                                         \
   ({                                                                                               \
     static SondeBinding binding = {#name};                                                         \

@@ -10,7 +10,7 @@
 #define SONDE_PREPARE(name)                                                                        \
   static SondeBinding real_##name = {#name};                                                       \
   __attribute__((constructor)) static void prepare_##name(void) {                                  \
-    sonde_bind(&real_##name, NULL);                                                                \
+    sonde_bind_early(&real_##name);                                                                \
   }
 
 // Exports `wrap_name` as `name`, which spares it the C library's own declaration.

@@ -40,7 +40,7 @@ static bool is_mpich(const void *function) {
 // A program may have its own copy of one of Open MPI's objects, which is then the only one in use.
 static SondeMpiHandle find_object(const void *function, const char *name) {
   void *object = dlsym(RTLD_DEFAULT, name);
-  dlerror();
+
   return (SondeMpiHandle)(object ? object : sonde_find_symbol_near(function, name));
 }
 

@@ -30,7 +30,9 @@ static bool is_known(Wrapped *wrapped, const void *function) {
   if (wrapped->known == function || wrapped->unknown == function)
     return wrapped->known == function;
   int program_errno = errno;
+  void *error = sonde_loader_error_take();
   bool knows = sonde_mpi_knows(function);
+  sonde_loader_error_restore(error);
   *(knows ? &wrapped->known : &wrapped->unknown) = function;
   errno = program_errno;
   return knows;

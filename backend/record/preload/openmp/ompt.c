@@ -1,5 +1,6 @@
 // LLVM's and Intel's runtimes report to a tool through OMPT, whose numbers and signatures are those
 // of OpenMP 5.0. A tool that the program brings keeps its place.
+#include "../counting/binding.h"
 #include "../environment.h"
 #include "../thread.h"
 
@@ -82,10 +83,11 @@ typedef struct {
 SONDE_EXPORT Tool *ompt_start_tool(unsigned version, const char *runtime);
 Tool *ompt_start_tool(unsigned version, const char *runtime) {
   static Tool ours = {initialize, finalize};
+  void *error = sonde_loader_error_take();
   Tool *other = SONDE_NEXT(ompt_start_tool) ? SONDE_NEXT(ompt_start_tool)(version, runtime) : NULL;
   // The runtime loads those tools, and the one for ThreadSanitizer, only if there is none here.
   bool gives_way = other || sonde_environment_get("OMP_TOOL_LIBRARIES") ||
                    dlsym(RTLD_DEFAULT, "__tsan_init") || !sonde_process_is_measured();
-  dlerror();
+  sonde_loader_error_restore(error);
   return gives_way ? other : &ours;
 }

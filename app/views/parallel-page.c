@@ -1,0 +1,246 @@
+#include "parallel-page.h"
+
+#include "../commands.h"
+#include "chart-view.h"
+#include "listing-view.h"
+#include "query/balance.h"
+#include "query/traffic.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum { CAUSES, SITES, FILES, N_LISTS, SIZES = N_LISTS, IO_SIZES, PAIRS, N_LISTINGS };
+
+typedef struct {
+  SondeCosts *costs;
+  SondePalette *palette;
+  SondeBalance balance;
+  SondeListing *listings[N_LISTINGS];
+} Answers;
+
+struct _SondeParallelPage {
+  AdwBin parent_instance;
+  GtkWidget *content, *messages, *hint;
+  GtkLabel *load_balance, *communication, *parallel;
+  SondeChartView *bars, *sizes, *io_sizes, *matrix;
+  AdwBin *causes, *sites, *files;
+
+  SondeRun *run;
+  Answers shown;
+  SondeWork finding;
+};
+
+G_DEFINE_FINAL_TYPE(SondeParallelPage, sonde_parallel_page, ADW_TYPE_BIN)
+
+static void clear_answers(Answers *self) {
+  g_clear_pointer(&self->costs, sonde_costs_unref);
+  g_clear_pointer(&self->palette, sonde_palette_unref);
+  sonde_balance_clear(&self->balance);
+  for (guint i = 0; i < N_LISTINGS; i++)
+    g_clear_pointer(&self->listings[i], sonde_listing_free);
+}
+
+static void free_answers(gpointer data) {
+  clear_answers(data);
+  g_free(data);
+}
+
+static void find(gpointer data, const SondeJob *job) {
+  static SondeListing *(*const listers[N_LISTINGS])(const SondeCosts *) = {
+      sonde_list_wait_causes,   sonde_list_mpi_sites, sonde_list_files,
+      sonde_list_message_sizes, sonde_list_io_sizes,  sonde_list_pairs};
+  Answers *self = data;
+  g_autoptr(SondeLens) states =
+      sonde_lens_new(self->costs->tree, self->palette, (SondeFocus){.is_by_state = TRUE});
+  if (!sonde_balance_measure(&self->balance, self->costs, states, job, NULL))
+    return;
+  for (guint i = 0; i < N_LISTINGS; i++)
+    self->listings[i] = listers[i](self->costs);
+}
+
+// A widget's section is the box that holds it with its heading.
+static void show_section(gpointer widget, const SondeListing *listing) {
+  gtk_widget_set_visible(gtk_widget_get_parent(widget), listing->rows->len > 0);
+}
+
+static double count_ranks(const SondeListing *pairs) {
+  double count = 0;
+  for (guint i = 0; i < pairs->rows->len; i++)
+    count = fmax(count, 1 + fmax(sonde_listing_get(pairs, i)->cells[SONDE_PAIR_FROM].number,
+                                 sonde_listing_get(pairs, i)->cells[SONDE_PAIR_TO].number));
+  return count;
+}
+
+static void show_charts(SondeParallelPage *self) {
+  const SondeBalance *balance = &self->shown.balance;
+  SondeListing *const *listings = self->shown.listings;
+  GtkLabel *const figures[] = {self->load_balance, self->communication, self->parallel};
+  for (guint i = 0; i < G_N_ELEMENTS(figures); i++) {
+    g_autofree char *text = sonde_listing_format(balance->efficiency, 0, i);
+    gtk_label_set_text(figures[i], *text ? text : "–");
+  }
+  sonde_chart_view_show(self->bars, &sonde_balance_chart,
+                        (SondeChart){balance->units, .elapsed = sonde_balance_get_efficiency(
+                                                         balance, SONDE_EFFICIENCY_ELAPSED)});
+  sonde_chart_view_show(self->sizes, &sonde_size_chart, (SondeChart){listings[SIZES]});
+  sonde_chart_view_show(self->io_sizes, &sonde_size_chart, (SondeChart){listings[IO_SIZES]});
+  sonde_chart_view_show(self->matrix, &sonde_matrix_chart,
+                        (SondeChart){listings[PAIRS], .n_ranks = count_ranks(listings[PAIRS])});
+  show_section(self->io_sizes, listings[IO_SIZES]);
+  show_section(self->matrix, listings[PAIRS]);
+  gtk_widget_set_visible(self->messages, listings[SIZES]->rows->len || listings[PAIRS]->rows->len);
+}
+
+static void on_found(gpointer owner, gpointer data) {
+  static const guint n_first[N_LISTS] = {[CAUSES] = 4, [SITES] = 8, [FILES] = 6};
+  SondeParallelPage *self = owner;
+  Answers *found = data, old = self->shown;
+  if (!found->balance.units)
+    return;
+  self->shown = *found;
+  *found = old;
+  AdwBin *const holders[N_LISTS] = {self->causes, self->sites, self->files};
+  for (guint i = 0; i < N_LISTS; i++) {
+    if (gtk_widget_get_focus_child(GTK_WIDGET(holders[i])))
+      gtk_widget_grab_focus(GTK_WIDGET(self->bars));
+    adw_bin_set_child(holders[i], sonde_listing_view_new(self->shown.listings[i], n_first[i]));
+    show_section(holders[i], self->shown.listings[i]);
+  }
+  show_charts(self);
+  gtk_widget_set_visible(self->hint, !self->shown.listings[FILES]->rows->len &&
+                                         !self->shown.costs->selection.has_time);
+  gtk_widget_set_opacity(self->content, 1);
+}
+
+static void bring_up_to_date(SondeParallelPage *self) {
+  static const SondeWorkType type = {find, on_found, free_answers};
+  SondeCosts *costs = self->run->sheet->costs;
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || costs->accuracy == SONDE_ROUGH)
+    return;
+  sonde_work_cancel(&self->finding);
+  gboolean is_current =
+      self->shown.costs && sonde_selection_equal(&self->shown.costs->selection, &costs->selection);
+  gtk_widget_set_opacity(self->content, is_current ? 1 : 0.5);
+  if (is_current)
+    return;
+  Answers answers = {sonde_costs_ref(costs), sonde_palette_ref(self->run->palette)};
+  sonde_work_start(&self->finding, self, &type, g_memdup2(&answers, sizeof answers));
+}
+
+// The trees then show that rank or thread alone.
+static void on_bar_activated(SondeParallelPage *self, guint row) {
+  const SondeListingRow *unit = sonde_listing_get(self->shown.balance.units, row);
+  const SondeProfile *who = sonde_database_get_profiles(self->run->database, NULL);
+  const GArray *among = self->shown.costs->region.profiles;
+  gint64 rank = (gint64)unit->cells[SONDE_BALANCE_RANK].number,
+         thread = (gint64)unit->cells[SONDE_BALANCE_THREAD].number;
+  g_autoptr(GArray) profiles = g_array_new(FALSE, FALSE, sizeof(guint32));
+  for (guint i = 0; i < among->len; i++) {
+    guint32 profile = g_array_index(among, guint32, i);
+    if (who[profile].rank == rank && (thread < 0 || who[profile].thread == thread))
+      g_array_append_val(profiles, profile);
+  }
+  sonde_run_select_profiles(self->run, profiles);
+  gtk_widget_activate_action(GTK_WIDGET(self), "run.page", "s", "profile");
+}
+
+static void on_chart_activated(SondeParallelPage *self, guint row, SondeChartView *chart) {
+  guint which = chart == self->matrix ? PAIRS : chart == self->sizes ? SIZES : IO_SIZES;
+  guint32 context = sonde_listing_get(self->shown.listings[which], row)->context;
+  if (context)
+    sonde_show_call(self, context);
+}
+
+static void zoom(GSimpleAction *, GVariant *steps, gpointer self) {
+  sonde_chart_view_zoom(SONDE_PARALLEL_PAGE(self)->matrix, g_variant_get_int32(steps));
+}
+
+static void append_listing(GString *text, const SondeListing *listing) {
+  for (guint row = 0; listing->rows->len && row <= listing->rows->len; row++) {
+    for (guint column = 0; column < listing->n_columns; column++) {
+      if (!sonde_listing_shows(listing, column))
+        continue;
+      g_autofree char *cell = row ? sonde_listing_format(listing, row - 1, column)
+                                  : g_strdup(_(listing->columns[column].label));
+      g_string_append_printf(text, "%s\t", cell);
+    }
+    g_string_append(g_string_truncate(text, text->len - (text->len > 0)),
+                    row < listing->rows->len ? "\n" : "\n\n");
+  }
+}
+
+static void copy(GSimpleAction *, GVariant *, gpointer data) {
+  const SondeParallelPage *self = data;
+  if (!self->shown.costs)
+    return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_listing(text, self->shown.balance.efficiency);
+  append_listing(text, self->shown.balance.units);
+  for (guint i = 0; i < N_LISTS; i++)
+    append_listing(text, self->shown.listings[i]);
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(data), text->str);
+}
+
+GtkWidget *sonde_parallel_page_new(SondeRun *run) {
+  static const GActionEntry actions[] = {{"zoom", zoom, "i"}, {"copy", copy}};
+  static const SondeShortcut shortcuts[] = {{"plus|equal|KP_Add", "parallel.zoom(1)", TRUE},
+                                            {"minus|KP_Subtract", "parallel.zoom(-1)", TRUE},
+                                            {"0|KP_0", "parallel.zoom(0)", TRUE},
+                                            {"<Control>c", "parallel.copy", TRUE}};
+  if (!sonde_database_has_trace(run->database))
+    return g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "sonde-parallel-symbolic", "title",
+                        _("No Trace"), "description",
+                        _("This page needs to know when each rank did what. Record the program "
+                          "with Sonde, or with “hpcrun -t”."),
+                        NULL);
+  SondeParallelPage *self = g_object_new(SONDE_TYPE_PARALLEL_PAGE, NULL);
+  self->run = g_object_ref(run);
+  sonde_add_actions(self, "parallel", actions, G_N_ELEMENTS(actions));
+  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_follow(run, "sheet-changed", bring_up_to_date, self);
+  g_signal_connect_after(self, "map", G_CALLBACK(bring_up_to_date), NULL);
+  return GTK_WIDGET(self);
+}
+
+static gboolean grab_focus(GtkWidget *widget) {
+  return sonde_pass_focus(widget, GTK_WIDGET(SONDE_PARALLEL_PAGE(widget)->bars));
+}
+
+static void finalize(GObject *object) {
+  clear_answers(&SONDE_PARALLEL_PAGE(object)->shown);
+  g_object_unref(SONDE_PARALLEL_PAGE(object)->run);
+  G_OBJECT_CLASS(sonde_parallel_page_parent_class)->finalize(object);
+}
+
+static void dispose(GObject *object) {
+  sonde_work_cancel(&SONDE_PARALLEL_PAGE(object)->finding);
+  G_OBJECT_CLASS(sonde_parallel_page_parent_class)->dispose(object);
+}
+
+static void sonde_parallel_page_class_init(SondeParallelPageClass *class) {
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  widget->grab_focus = grab_focus;
+  g_type_ensure(SONDE_TYPE_CHART_VIEW);
+  gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/parallel-page.ui");
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, content);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, messages);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, hint);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, load_balance);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, communication);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, parallel);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, bars);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, sizes);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, io_sizes);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, matrix);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, causes);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, sites);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, files);
+  gtk_widget_class_bind_template_callback(widget, on_bar_activated);
+  gtk_widget_class_bind_template_callback(widget, on_chart_activated);
+}
+
+static void sonde_parallel_page_init(SondeParallelPage *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}
