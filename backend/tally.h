@@ -31,8 +31,9 @@ typedef enum {
   // The two ends of one message, which agree in `transfers`.
   SONDE_TALLY_DEPARTURE,
   SONDE_TALLY_ARRIVAL,
-  // `ns` of the stretch were spent in MPI, waiting for the group in `transfers` or for the peers of
-  // the AWAITED that follow. With no time, it says that the rank belongs to that group.
+  // `ns` of the stretch were spent in MPI, waiting for the peers of the AWAITED that follow, or for
+  // the group in `transfers` in its collective number `calls`. With no time, the rank enters that
+  // collective then, or without a group it sends, after a pause.
   SONDE_TALLY_STAY,
   SONDE_TALLY_AWAITED,
   SONDE_N_TALLY_KINDS

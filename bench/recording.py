@@ -39,6 +39,12 @@ def start_up(setting: Setting) -> None:
     row("Start-up added to a program", middle(added, "ms"), "")
 
 
+def size(setting: Setting, name: str, peer: str) -> None:
+    info = json.loads(run([setting.sonde, "info", "run", "--format", "json"]))
+    row(f"{name}: bytes a sample in {info['elapsed']:.0f} s",
+        f"{bytes_in(Path('run/measurements')) / info['samples']:.1f}", peer)
+
+
 def workload(setting: Setting, name: str, launcher: Command, program: Command) -> None:
     run([*launcher, *record(setting, *program)])
     ours, peer, peer_size = setting.cost([setting.sonde, "analyze", "run"]), "", ""
@@ -56,15 +62,12 @@ def workload(setting: Setting, name: str, launcher: Command, program: Command) -
         f"{audit['overhead_seconds'] / audit['sampled_cpu_seconds']:.2%}; "
         f"{audit['supervisor_seconds'] / info['elapsed'] / n_ranks:.2%}; "
         f"{audit['complete_stacks']:.2%}", "")
-    row(f"{name}: bytes a sample in {info['elapsed']:.0f} s",
-        f"{bytes_in(Path('run/measurements')) / info['samples']:.1f}", peer_size)
+    size(setting, name, peer_size)
 
 
 def long_run(setting: Setting, name: str, program: Command) -> None:
     run(record(setting, *program))
-    info = json.loads(run([setting.sonde, "info", "run", "--format", "json"]))
-    row(f"{name}: bytes a sample in {info['elapsed']:.0f} s",
-        f"{bytes_in(Path('run/measurements')) / info['samples']:.1f}", "")
+    size(setting, name, "")
 
 
 def report(setting: Setting) -> None:

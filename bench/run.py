@@ -2,7 +2,7 @@
 """Measures Sonde's costs, each beside its yardstick, and prints the tables of docs/performance.md.
 
 It needs a build with -Dtests=true, Debian's python3-xlib, and 12 GB in the temporary folder. A line
-whose program (lammps) or peer (linux-perf, hotspot) is not installed is left out.
+whose program (lammps) or peer (linux-perf, hotspot, heaptrack) is not installed is left out.
 """
 import argparse
 import os
@@ -10,14 +10,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import counting
 import large
 import recording
 import scale
 import shapes
 from measuring import HERE, Setting
 
-PARTS = {"recording": recording.report, "large": large.report, "scale": scale.report,
-         "shapes": shapes.report}
+PARTS = {"recording": recording.report, "counting": counting.report, "large": large.report,
+         "scale": scale.report, "shapes": shapes.report}
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ build_packages=(
 )
 
 test_packages=(
-  python3-pytest g++ gfortran clang lld dwz
+  python3-pytest g++ gfortran clang libomp-dev lld dwz
   openmpi-bin libopenmpi-dev mpich libmpich-dev
   xvfb xdotool xclip fonts-dejavu-core desktop-file-utils locales zstd
 )

@@ -18,6 +18,10 @@ foreach name, layer : {
                         link_with: fixture), protocol: 'tap')
 endforeach
 
+test('counting', executable('test-counting', 'unit/test-counting.c',
+                            '../backend/record/preload/counting/map.c',
+                            dependencies: [attribute, query], link_with: fixture), protocol: 'tap')
+
 # Has the decoders of all processors, so that each is tested on every machine.
 executable('print-loops', 'unit/print-loops.c', decoders['x86_64']['source'], decoders['aarch64']['source'],
   dependencies: [structure, decoders['x86_64']['library'], decoders['aarch64']['library']])

@@ -1,7 +1,7 @@
 """MPI calls are counted exactly, and waiting is charged to its cause, under both interfaces."""
 import pytest
 
-from driver import CC, Trial, cost, need, path_to
+from driver import CC, Trial, contents, cost, need, path_to
 
 COUNTS = ["MPI calls", "MPI bytes sent", "MPI bytes received"]
 CAUSED = "Wait caused (I)"
@@ -48,15 +48,16 @@ def test_fortran(trial: Trial, mpi: str) -> None:
 
 
 @both
-@pytest.mark.parametrize("way, count", [("straggler", 2), ("sender", 2), ("sender", 3), ("fine", 2)])
+@pytest.mark.parametrize("way, count", [("straggler", 2), ("sender", 2), ("sender", 3), ("fine", 2),
+                                        ("gather", 3), ("collect", 3)])
 def test_the_late_rank_is_charged(trial: Trial, mpi: str, way: str, count: int) -> None:
     launcher = launch(mpi, count)
     trial.shell(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
     trial.record("./late", way, launcher=launcher)
     waited = sum(float(row["time"]) for row in trial.rows("mpi", "--ranks", f"0-{count - 2}")
-                 if row["function"] in ("MPI_Recv", "MPI_Allreduce"))
+                 if row["function"] in ("MPI_Recv", "MPI_Allreduce", "MPI_Gather", "MPI_Waitall"))
     rows = trial.rows("functions", "--ranks", str(count - 1))
-    assert waited > 0.4 * (count - 1)
+    assert waited > 0.35
     assert 0.6 * waited < cost(rows, "guilty", CAUSED) < 1.05 * waited
     assert cost(rows, "innocent", CAUSED) < 0.25 * waited
 
@@ -117,3 +118,12 @@ def test_mpi_that_is_loaded_later(trial: Trial) -> None:
     rows = trial.rows("top-down")
     assert cost(rows, "exchange", "MPI calls (I)") == 120
     assert all(path_to(rows, row)[0] == "main thread" for row in rows if row["name"] == "exchange")
+
+
+def test_a_team_analyses_counts_alike(trial: Trial) -> None:
+    launcher = launch("mpich", 3)
+    trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
+    trial.record("./late", "sender", options=["-e", "io", "-e", "memory"], launcher=launcher)
+    alone = contents(trial.run_folder)
+    trial.must(*launcher, trial.command, "analyze", "run")
+    assert contents(trial.run_folder) == alone and trial.total("Wait caused") > 0

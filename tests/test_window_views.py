@@ -4,7 +4,7 @@ import re
 import pytest
 
 import legacy
-from driver import CC, Trial, wait_for
+from driver import CC, Trial, need, wait_for
 from legacy import CYCLES, FLOPS
 from screen import Window
 
@@ -152,4 +152,20 @@ def test_selection_in_an_own_run_equals_the_command(window: Window, trial: Trial
     window.press("alt+2")
     read_region(window, "Selected", 1)
     assert window.export("spans.csv", "ctrl+s").startswith(b"rank,thread,gpu_stream,start,end,")
+    window.quit()
+
+
+def test_parallel_page_leads_to_the_source(window: Window, trial: Trial) -> None:
+    need("mpicc.mpich")
+    trial.shell("mpicc.mpich -O2 -g @/ranks.c -o ranks")
+    trial.record("./ranks", options=["-e", "io", "-e", "memory"], launcher=["mpirun.mpich", "-np", "2"])
+    window.open("run")
+    window.press("alt+2", "plus", "alt+3")
+    page = window.expect_copy(r"Load balance\t.*\n\d\d\.\d%")
+    assert re.search(r"\nburn\tsolve\tranks.c:\d+\trank 1", page)
+    assert re.search(r"\nMPI_Isend\texchange\tranks.c:\d+\t.*\t40\t164 kB", page)
+    window.press("Tab", "Return")
+    window.expect_source_line(r".*burn\(0\.01")
+    window.press("alt+3", "Left", "Return", "alt+3")
+    window.expect_copy(r"Load balance\t.*\n100\.0%")
     window.quit()

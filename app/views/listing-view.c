@@ -24,9 +24,8 @@ void sonde_show_call(gpointer widget, guint32 context) {
 }
 
 // Row -1 is the head.
-static GtkListBoxRow *add_row(GtkListBox *list, const State *self, int row) {
-  GtkBox *box = sonde_list_add_row(list);
-  gtk_box_set_spacing(box, SPACING);
+static GtkWidget *new_cells(const State *self, int row) {
+  GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, SPACING));
   for (guint column = 0; column < self->listing->n_columns; column++) {
     if (!self->widths[column])
       continue;
@@ -36,17 +35,16 @@ static GtkListBoxRow *add_row(GtkListBox *list, const State *self, int row) {
     GtkWidget *cell = info->unit ? sonde_row_add_note(box, text) : sonde_row_add_label(box, text);
     if (info->unit)
       gtk_label_set_width_chars(GTK_LABEL(cell), 8);
-    if (row >= 0)
-      gtk_widget_remove_css_class(cell, "dim-label");
+    gtk_widget_remove_css_class(cell, "dim-label");
     gtk_size_group_add_widget(self->widths[column], cell);
   }
-  return GTK_LIST_BOX_ROW(gtk_widget_get_parent(GTK_WIDGET(box)));
+  return GTK_WIDGET(box);
 }
 
 static void add_rows(GtkListBox *list, State *self, guint end) {
   guint count = self->listing->rows->len;
   for (; self->n_shown < MIN(end, count); self->n_shown++)
-    add_row(list, self, (int)self->n_shown);
+    gtk_list_box_append(list, new_cells(self, (int)self->n_shown));
   guint n_more = count - self->n_shown;
   if (!n_more)
     return;
@@ -62,13 +60,21 @@ static void add_rows(GtkListBox *list, State *self, guint end) {
 
 static void on_row_activated(GtkListBox *list, GtkListBoxRow *row, State *self) {
   int index = gtk_list_box_row_get_index(row);
-  if ((guint)index <= self->n_shown) {
-    sonde_show_call(list, sonde_listing_get(self->listing, index - 1)->context);
+  if ((guint)index < self->n_shown) {
+    sonde_show_call(list, sonde_listing_get(self->listing, index)->context);
     return;
   }
   gtk_widget_grab_focus(GTK_WIDGET(gtk_list_box_get_row_at_index(list, index - 1)));
   gtk_list_box_remove(list, GTK_WIDGET(row));
   add_rows(list, self, MOST_ROWS);
+}
+
+static void add_head(GtkListBoxRow *row, GtkListBoxRow *before, gpointer self) {
+  if (before || gtk_list_box_row_get_header(row))
+    return;
+  GtkWidget *head = new_cells(self, -1);
+  gtk_widget_add_css_class(head, "head");
+  gtk_list_box_row_set_header(row, head);
 }
 
 GtkWidget *sonde_listing_view_new(const SondeListing *listing, guint n_first) {
@@ -81,8 +87,7 @@ GtkWidget *sonde_listing_view_new(const SondeListing *listing, guint n_first) {
     self->widths[column] =
         sonde_listing_shows(listing, column) ? gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL) : NULL;
   g_object_set_data_full(G_OBJECT(list), "state", self, free_state);
-  g_object_set(add_row(list, self, -1), "activatable", FALSE, "focusable", FALSE, "css-classes",
-               (const char *[]){"head", NULL}, NULL);
+  gtk_list_box_set_header_func(list, add_head, self, NULL);
   add_rows(list, self, n_first);
   g_signal_connect(list, "row-activated", G_CALLBACK(on_row_activated), self);
   return GTK_WIDGET(list);

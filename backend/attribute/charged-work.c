@@ -1,5 +1,7 @@
 #include "charged-work.h"
 
+enum { MOST_GAP_NS = 20000000 };
+
 // The first that ends after `time_ns`.
 static gsize find_work(const SondeWork *work, gsize count, guint64 time_ns) {
   gsize low = 0;
@@ -27,7 +29,8 @@ void sonde_spread_charges(const SondeCharge *charges, gsize n_charges, SondeWork
           end = find_work(work, count, charge->to_ns);
     end += end < count && work[end].from_ns < charge->to_ns;
     if (first + 1 >= end) {
-      work[MAX(end, 1) - 1].ns += (double)charge->ns;
+      if (end && work[end - 1].to_ns + MOST_GAP_NS > charge->from_ns)
+        work[end - 1].ns += (double)charge->ns;
       continue;
     }
     double head_ns = measure_overlap(&work[first], charge),

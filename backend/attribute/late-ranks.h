@@ -1,8 +1,9 @@
 // Finds the ranks that kept others waiting in MPI.
 //
-// Of those that a stay awaited, the late one is the one that spent least of that time in MPI
-// itself. It is charged with as much as the waiter spent more. For the rest it was waiting too, so
-// that passes on to whoever it awaited, or else was the time that moving the data took.
+// The late one of a long stay is the last to have entered the collective, or to have sent. Of many
+// short calls it is the one that spent least of that time in MPI itself. It is charged with as much
+// as the waiter spent more than it. For the rest it was waiting too, so that passes on to whoever
+// it awaited, or else was the time that moving the data took.
 #pragma once
 
 #include "survey.h"

@@ -2,7 +2,8 @@
 
 #include "database/code-file.h"
 
-static void add_listing(SondeCodeWriter *writer, const char *module, const SondeListing *listing) {
+static void add_listing(SondeCodeWriter *writer, const char *module,
+                        const SondeCodeListing *listing) {
   g_autofree SondeCodeLine *lines = g_new0(SondeCodeLine, listing->lines->len + 1);
   const SondeListedLine *listed = (const SondeListedLine *)listing->lines->data;
   for (guint i = 0; i < listing->lines->len; i++) {

@@ -71,7 +71,7 @@ static void take_tally(gpointer data, guint32 thread, const SondeTally *tally) {
   if (tally->kind == SONDE_TALLY_STAY)
     g_array_append_vals(self->process->stays,
                         &(SondeRunStay){tally->from_ns, tally->to_ns, tally->amounts.ns,
-                                        tally->amounts.transfers, thread},
+                                        tally->amounts.transfers, tally->amounts.calls, thread},
                         1);
   else if (tally->kind == SONDE_TALLY_AWAITED)
     g_array_append_vals(self->process->stays,

@@ -38,7 +38,7 @@ typedef struct {
 
 // As its tally has it. Those that follow it with a peer are the ranks that it awaited.
 typedef struct {
-  guint64 from_ns, to_ns, ns, group;
+  guint64 from_ns, to_ns, ns, group, number;
   guint32 thread, peer;
 } SondeRunStay;
 

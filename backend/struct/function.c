@@ -126,9 +126,9 @@ void sonde_function_structure_list(const SondeFunctionStructure *self, GPtrArray
     SondeRange range = g_array_index(self->ranges, SondeRange, i);
     gsize size;
     const guint8 *bytes = sonde_code_get_bytes(binary->segments, range.start, &size);
-    SondeListing listing = {self->scope->address, range.start, binary->decoder->elf_machine,
-                            g_bytes_new(bytes, MIN(size, range.end - range.start)),
-                            sonde_debug_reader_list_lines(self->bench->debug, range)};
+    SondeCodeListing listing = {self->scope->address, range.start, binary->decoder->elf_machine,
+                                g_bytes_new(bytes, MIN(size, range.end - range.start)),
+                                sonde_debug_reader_list_lines(self->bench->debug, range)};
     g_ptr_array_add(listings, g_memdup2(&listing, sizeof listing));
   }
 }

@@ -24,5 +24,5 @@ gboolean sonde_function_structure_holds(const SondeFunctionStructure *function, 
 SondeCodeLocation sonde_function_structure_locate(SondeFunctionStructure *function,
                                                   guint64 address);
 
-// Appends a new SondeListing for each part of the function.
+// Appends a new SondeCodeListing for each part of the function.
 void sonde_function_structure_list(const SondeFunctionStructure *function, GPtrArray *listings);

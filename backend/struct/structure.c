@@ -36,7 +36,7 @@ typedef struct {
 } Request;
 
 static void free_listing(gpointer data) {
-  SondeListing *listing = data;
+  SondeCodeListing *listing = data;
   g_bytes_unref(listing->bytes);
   g_array_unref(listing->lines);
   g_free(listing);

@@ -40,7 +40,7 @@ typedef struct {
   guint elf_machine;
   GBytes *bytes;
   GArray *lines; // SondeListedLine, by rising address.
-} SondeListing;
+} SondeCodeListing;
 
 // A binary as it was when it ran.
 typedef struct {
@@ -78,5 +78,5 @@ SondeBinaryState sonde_structure_get_state(const SondeStructure *structure);
 // The compilers, with their flags, that made the sampled code.
 GStrv sonde_structure_dup_compilers(const SondeStructure *structure);
 
-// The SondeListing that were asked for. The structure owns them.
+// The SondeCodeListing that were asked for. The structure owns them.
 GPtrArray *sonde_structure_dup_listings(const SondeStructure *structure);

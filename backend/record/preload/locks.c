@@ -6,7 +6,8 @@
 
 // Returns the channel that has counted the wait, or NULL.
 static SondeChannel *begin_wait(const int *owner) {
-  SondeChannel *channel = sonde_thread ? sonde_process.channel : NULL;
+  SondeChannel *channel =
+      sonde_thread && *owner != sonde_thread->tid ? sonde_process.channel : NULL;
   if (channel) {
     sonde_thread->surroundings.owner_address = (uint64_t)owner;
     channel->n_locked_out++;

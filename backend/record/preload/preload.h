@@ -27,6 +27,7 @@ typedef struct {
   uint32_t capacity;     // Of the channel's ledger.
   _Atomic uint32_t n_threads;
   _Atomic uint32_t n_unloads; // After one, an address may mean other code.
+  _Atomic uint32_t n_forks;   // That are under way.
   uint32_t generation;        // Counts the channels that this memory has had, over forks.
 } SondeProcess;
 
@@ -43,8 +44,15 @@ bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, cons
                 size_t rest_bytes);
 SondeChannel *sonde_channel_open(const SondeSettings *settings);
 
-static inline bool sonde_process_is_counting(void) {
+// Other libraries' handlers run in a child of fork before ours, while the ledger is the parent's.
+static inline bool sonde_process_has_ledger(void) {
   return sonde_process.channel &&
+         (!atomic_load_explicit(&sonde_process.n_forks, memory_order_relaxed) ||
+          sonde_process_is_measured());
+}
+
+static inline bool sonde_process_is_counting(void) {
+  return sonde_process_has_ledger() &&
          !atomic_load_explicit(&sonde_process.channel->paused, memory_order_relaxed);
 }
 

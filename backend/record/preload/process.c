@@ -18,7 +18,7 @@ SondeProcess sonde_process;
 static void open_channel(bool paused) {
   sonde_process.pid = getpid();
   sonde_process.generation++;
-  sonde_process.n_threads = 0;
+  sonde_process.n_threads = sonde_process.n_forks = 0;
   SondeChannel *channel = sonde_channel_open(&sonde_process.settings);
   if (!channel)
     return;
@@ -28,6 +28,14 @@ static void open_channel(bool paused) {
   if (sonde_heap_start)
     sonde_heap_start(channel);
   sonde_process.channel = channel;
+}
+
+static void begin_fork(void) {
+  sonde_process.n_forks++;
+}
+
+static void end_fork(void) {
+  sonde_process.n_forks--;
 }
 
 static void restart_in_child(void) {
@@ -56,7 +64,7 @@ __attribute__((constructor)) void sonde_process_start(void) {
   sonde_bindings_set_up();
   sonde_process.tick_ns = sonde_tick_ns();
   if (sonde_environment_take(&sonde_process.settings) && sonde_rules_set_up() &&
-      sonde_threads_set_up() && pthread_atfork(NULL, NULL, restart_in_child) == 0) {
+      sonde_threads_set_up() && pthread_atfork(begin_fork, end_fork, restart_in_child) == 0) {
     sonde_modules_set_up();
     open_channel(sonde_process.settings.starts_paused);
   }

@@ -20,6 +20,31 @@ NOINLINE static void innocent(double seconds) {
   NO_TAIL_CALL();
 }
 
+// Each rank hands on what the last has sent, so most of them wait for it only through others.
+static void relay(MPI_Comm all, int rank, int size) {
+  int value = 0;
+  if (rank < size - 1)
+    MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, all, MPI_STATUS_IGNORE);
+  if (rank > 0)
+    MPI_Send(&value, 1, MPI_INT, rank - 1, 0, all);
+}
+
+// Only rank 0 waits. The others go on, and so spend no more time in MPI than the late one.
+static void gather(MPI_Comm all, int rank, int size, int is_collective) {
+  int values[size];
+  MPI_Request requests[size];
+  if (is_collective)
+    MPI_Gather(&rank, 1, MPI_INT, values, 1, MPI_INT, 0, all);
+  for (int i = 1; !is_collective && rank == 0 && i < size; i++)
+    MPI_Irecv(&values[i], 1, MPI_INT, i, 0, all, &requests[i - 1]);
+  if (!is_collective && rank == 0)
+    MPI_Waitall(size - 1, requests, MPI_STATUSES_IGNORE);
+  else if (!is_collective)
+    MPI_Send(&rank, 1, MPI_INT, 0, 0, all);
+  if (rank > 0 && rank < size - 1)
+    innocent(0.05);
+}
+
 int main(int argc, char **argv) {
   int rank, size, value = 0;
   MPI_Init(&argc, &argv);
@@ -28,18 +53,17 @@ int main(int argc, char **argv) {
   MPI_Comm all;
   MPI_Comm_dup(MPI_COMM_WORLD, &all);
   const char *way = argc > 1 ? argv[1] : "";
-  int is_last = rank == size - 1, is_fine = !strcmp(way, "fine");
+  int is_fine = !strcmp(way, "fine");
   for (int step = 0; step < (is_fine ? 5000 : 10); step++) {
     if (!is_fine)
       innocent(0.02);
-    if (is_last && strcmp(way, "balanced") != 0)
+    if (rank == size - 1 && strcmp(way, "balanced") != 0)
       guilty(is_fine ? 0.0001 : 0.05);
-    // Each rank hands on what the last has sent, so most of them wait for it only through others.
-    if (!strcmp(way, "sender") && !is_last)
-      MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, all, MPI_STATUS_IGNORE);
-    if (!strcmp(way, "sender") && rank > 0)
-      MPI_Send(&value, 1, MPI_INT, rank - 1, 0, all);
-    if (strcmp(way, "sender") != 0)
+    if (!strcmp(way, "sender"))
+      relay(all, rank, size);
+    else if (!strcmp(way, "gather") || !strcmp(way, "collect"))
+      gather(all, rank, size, !strcmp(way, "gather"));
+    else
       MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, all);
   }
   return MPI_Finalize();

@@ -20,14 +20,27 @@
   }
 #define WITH_UNLOCKED(name, ...) USE(name, __VA_ARGS__) USE(name##_unlocked, __VA_ARGS__)
 
-// For those whose result does not always tell: a read may end inside an item.
-#define MEASURE(name, stream, is_plain, bytes)                                                     \
+// A read may end inside an item. So this reads bytes and divides, as the C library does itself.
+#define READ_ITEMS(name, stream, size, count)                                                      \
   WRAP(name) {                                                                                     \
     SondeStreamCall call = BEGIN(name, stream);                                                    \
-    int64_t mark = (is_plain) ? 0 : sonde_stream_mark(&call);                                      \
+    size_t item_bytes = size, total;                                                               \
+    bool is_by_bytes = item_bytes && !__builtin_mul_overflow(item_bytes, (size_t)(count), &total); \
+    if (is_by_bytes) {                                                                             \
+      (size) = 1;                                                                                  \
+      (count) = (SondeWord)total;                                                                  \
+    }                                                                                              \
     SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);                              \
-    sonde_stream_end(&call, SONDE_TALLY_READ,                                                      \
-                     (is_plain) ? (bytes) : sonde_stream_measure_since(&call, mark));              \
+    sonde_stream_end(&call, SONDE_TALLY_READ, ITEMS(size));                                        \
+    return is_by_bytes ? (SondeWord)((size_t)result / item_bytes) : result;                        \
+  }
+
+#define SCAN_LIST(name, stream)                                                                    \
+  WRAP(name) {                                                                                     \
+    SondeStreamCall call = BEGIN(name, stream);                                                    \
+    int64_t mark = sonde_stream_mark(&call);                                                       \
+    SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);                              \
+    sonde_stream_end(&call, SONDE_TALLY_READ, sonde_stream_measure_since(&call, mark));            \
     return result;                                                                                 \
   }
 
@@ -63,7 +76,7 @@
   USE(list_name, WRITE, stream, (int)result)                                                       \
   VARIADIC(name, list_name, stream, WRITE, last, DECLARE_##last)
 #define SCAN(name, list_name, stream, last)                                                        \
-  MEASURE(list_name, stream, false, 0) VARIADIC(name, list_name, stream, READ, last, DECLARE_##last)
+  SCAN_LIST(list_name, stream) VARIADIC(name, list_name, stream, READ, last, DECLARE_##last)
 
 // These print to a descriptor, through a stream of their own.
 #define PRINT_TO_DESCRIPTOR(name, list_name, last)                                                 \
@@ -130,10 +143,10 @@ PRINT(__fprintf_chk, __vfprintf_chk, a1, 3)
 PRINT_TO_DESCRIPTOR(dprintf, vdprintf, 2)
 PRINT_TO_DESCRIPTOR(__dprintf_chk, __vdprintf_chk, 3)
 
-MEASURE(fread, a4, a2 == 1, ITEMS(1))
-MEASURE(fread_unlocked, a4, a2 == 1, ITEMS(1))
-MEASURE(__fread_chk, a5, a3 == 1, ITEMS(1))
-MEASURE(__fread_unlocked_chk, a5, a3 == 1, ITEMS(1))
+READ_ITEMS(fread, a4, a2, a3)
+READ_ITEMS(fread_unlocked, a4, a2, a3)
+READ_ITEMS(__fread_chk, a5, a3, a4)
+READ_ITEMS(__fread_unlocked_chk, a5, a3, a4)
 WITH_UNLOCKED(fgets, READ, a3, LINE)
 USE(__fgets_chk, READ, a4, LINE)
 USE(__fgets_unlocked_chk, READ, a4, LINE)

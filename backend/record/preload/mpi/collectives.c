@@ -51,16 +51,20 @@ void sonde_mpi_join(SondeMpiCall *call) {
     return;
   SondeMpiGroup group = row->comm ? sonde_mpi_get_comm(sonde_mpi_get_handle(call, row->comm))
                                   : sonde_mpi_get_window(sonde_mpi_get_handle(call, row->window));
-  if (sonde_mpi_claim_announcement(&group))
-    sonde_stay_announce_group(group.id, call->base.start_ns);
+  sonde_mpi_count_collective(&group);
+  sonde_stay_note_arrival(group.id, group.n_collectives, call->base.start_ns);
   if (row->result)
-    sonde_mpi_add_child(group.handle, sonde_mpi_read_handle(call->arguments[row->result], 0));
+    sonde_mpi_add_child(&group, sonde_mpi_read_handle(call->arguments[row->result], 0));
   SondeMpiRequest request = sonde_mpi_describe(call, &group, SONDE_TALLY_COLLECTIVE);
   request.bytes = measure_contribution(call, &group);
+  request.number = row->is_persistent ? 0 : group.n_collectives;
+  // Where data comes from the root, the others wait for that alone.
+  if (row->is_from_root && request.bytes < 0)
+    request.peer = sonde_mpi_find_peer(&group, sonde_mpi_get_int(call, row->root));
   if (row->request)
     sonde_mpi_keep_request(call, request);
   else
-    call->awaited.group = group.id;
+    sonde_mpi_await_collective(call, &request);
   if (!row->is_persistent)
     sonde_call_count(&call->base, SONDE_TALLY_COLLECTIVE, 0, request.bytes);
 }
@@ -73,7 +77,9 @@ void sonde_mpi_leave(SondeMpiCall *call) {
 
 void sonde_mpi_finalize(SondeMpiCall *call) {
   call->awaited.group = SONDE_WORLD_GROUP;
+  call->awaited.number = INT64_MAX;
   sonde_mpi_pass_on(call);
+  sonde_stay_note_arrival(call->awaited.group, call->awaited.number, call->base.start_ns);
 }
 
 // An accumulation that fetches and changes nothing may have anything for its origin's arguments.

@@ -101,14 +101,16 @@ SondeMpiGroup sonde_mpi_recall_comm(SondeMpiHandle comm, uint32_t serial) {
   return group.serial == serial ? group : (SondeMpiGroup){0};
 }
 
-void sonde_mpi_add_child(SondeMpiHandle parent, SondeMpiHandle child) {
-  uint64_t id = sonde_mpi_get_comm(parent).id;
+void sonde_mpi_count_collective(SondeMpiGroup *group) {
   sonde_lock(&lock);
-  SondeMpiGroup *known = sonde_map_find(&groups, parent);
-  uint64_t descent = known ? sonde_mix(id, ++known->n_children) : 0;
+  SondeMpiGroup *known = sonde_map_find(&groups, group->handle);
+  group->n_collectives = known ? ++known->n_collectives : 0;
   sonde_unlock(&lock);
+}
+
+void sonde_mpi_add_child(const SondeMpiGroup *parent, SondeMpiHandle child) {
   if (child != sonde_mpi.comm_null)
-    add_comm(child, descent);
+    add_comm(child, sonde_mix(parent->id, parent->n_collectives));
 }
 
 void sonde_mpi_forget_group(SondeMpiHandle handle) {
@@ -117,17 +119,6 @@ void sonde_mpi_forget_group(SondeMpiHandle handle) {
   if (known)
     sonde_map_remove(&groups, known);
   sonde_unlock(&lock);
-}
-
-bool sonde_mpi_claim_announcement(const SondeMpiGroup *group) {
-  if (group->is_announced)
-    return false;
-  sonde_lock(&lock);
-  SondeMpiGroup *known = sonde_map_find(&groups, group->handle);
-  if (known)
-    known->is_announced = true;
-  sonde_unlock(&lock);
-  return known != NULL;
 }
 
 int sonde_mpi_count_neighbours(const SondeMpiGroup *group) {

@@ -9,8 +9,8 @@ typedef struct {
   uint64_t id;
   uint32_t serial;   // Tells it from an earlier one with its handle.
   int rank, n_peers; // The peers are the other group, if there are two.
-  bool is_inter, is_window, is_announced;
-  uint64_t n_children;
+  bool is_inter, is_window;
+  uint64_t n_collectives;
 } SondeMpiGroup;
 
 SondeMpiGroup sonde_mpi_get_comm(SondeMpiHandle comm);
@@ -19,12 +19,12 @@ SondeMpiGroup sonde_mpi_get_window(SondeMpiHandle window);
 // All zero where it has been freed since.
 SondeMpiGroup sonde_mpi_recall_comm(SondeMpiHandle comm, uint32_t serial);
 
-// Every rank of `parent` calls it, even one that has got no `child`.
-void sonde_mpi_add_child(SondeMpiHandle parent, SondeMpiHandle child);
-void sonde_mpi_forget_group(SondeMpiHandle handle);
+// Counts one more collective, in `group` too.
+void sonde_mpi_count_collective(SondeMpiGroup *group);
 
-// True the first time for each.
-bool sonde_mpi_claim_announcement(const SondeMpiGroup *group);
+// The parent's last collective has made it.
+void sonde_mpi_add_child(const SondeMpiGroup *parent, SondeMpiHandle child);
+void sonde_mpi_forget_group(SondeMpiHandle handle);
 
 // A peer's rank in MPI_COMM_WORLD plus one, or 0 if it has none.
 uint32_t sonde_mpi_find_peer(const SondeMpiGroup *group, int rank);

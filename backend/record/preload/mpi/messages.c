@@ -41,7 +41,10 @@ static void keep_end(const SondeMpiCall *call, const SondeMpiRequest *message) {
 
 void sonde_mpi_count_message(SondeMpiCall *call, const SondeMpiRequest *message) {
   sonde_call_count(&call->base, message->kind, message->peer, message->bytes);
+  if (message->kind == SONDE_TALLY_SEND)
+    sonde_stay_note_arrival(0, 0, call->base.start_ns);
   if (message->peer)
+
     keep_end(call, message);
 }
 

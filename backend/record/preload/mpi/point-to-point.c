@@ -36,9 +36,10 @@ static void take_send(SondeMpiCall *call, const SondeMpiGroup *comm) {
                                                        sonde_mpi_get_int(call, row->partitions),
                                                    sonde_mpi_get_handle(call, row->type))
                                : sonde_mpi_get_bytes(call);
-  if (row->is_persistent)
+  if (row->request && !row->source)
     sonde_mpi_keep_request(call, send);
-  else
+  if (!row->is_persistent)
+
     sonde_mpi_count_message(call, &send);
   if (!row->request && !call->awaited.n_peers)
     sonde_awaited_add(&call->awaited, send.peer);

@@ -26,6 +26,12 @@ void sonde_mpi_keep_request(const SondeMpiCall *call, SondeMpiRequest request) {
   sonde_unlock(&lock);
 }
 
+void sonde_mpi_await_collective(SondeMpiCall *call, const SondeMpiRequest *collective) {
+  call->awaited.group = collective->comm_id;
+  call->awaited.number = collective->number;
+  sonde_awaited_add(&call->awaited, collective->peer);
+}
+
 // Its serial is 0 if it is not known.
 static SondeMpiRequest look_up(SondeMpiHandle handle) {
   sonde_lock(&lock);
@@ -111,7 +117,7 @@ static void complete(SondeMpiCall *call, size_t count, Pending *pending, uint64_
     pending[i].request = look_up(pending[i].handle);
     knows_any |= pending[i].request.serial != 0;
     if (pending[i].request.kind == SONDE_TALLY_COLLECTIVE)
-      call->awaited.group = pending[i].request.comm_id;
+      sonde_mpi_await_collective(call, &pending[i].request);
   }
   if (!knows_any) {
     sonde_mpi_pass_on(call);
@@ -119,9 +125,10 @@ static void complete(SondeMpiCall *call, size_t count, Pending *pending, uint64_
   }
   if (sonde_mpi_pass_on_with_status(call, statuses))
     finish_completed(call, pending, count);
-  // A test that fails has waited for all that it asked about.
-  for (size_t i = 0, n_arrived = call->awaited.n_peers; !n_arrived && i < count; i++)
-    if (pending[i].request.kind == SONDE_TALLY_RECEIVE)
+  // A test that fails has waited for all that it asked about. A send may wait for its receiver.
+  for (size_t i = 0, n_arrived = call->awaited.n_peers; i < count; i++)
+    if (pending[i].request.kind == SONDE_TALLY_SEND ||
+        (!n_arrived && pending[i].request.kind == SONDE_TALLY_RECEIVE))
       sonde_awaited_add(&call->awaited, pending[i].request.peer);
 }
 

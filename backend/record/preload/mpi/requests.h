@@ -6,6 +6,7 @@
 typedef struct {
   SondeMpiHandle comm;
   uint64_t comm_id;
+  uint64_t number; // Of a collective in its communicator, or 0.
   int64_t bytes;
   uint32_t comm_serial, peer; // A receive from any source has no peer.
   int tag;
@@ -20,3 +21,5 @@ SondeMpiRequest sonde_mpi_describe(const SondeMpiCall *call, const SondeMpiGroup
 
 // Keeps it under the handle that the call has just made.
 void sonde_mpi_keep_request(const SondeMpiCall *call, SondeMpiRequest request);
+
+void sonde_mpi_await_collective(SondeMpiCall *call, const SondeMpiRequest *collective);

@@ -6,10 +6,12 @@
 
 #include <stdint.h>
 
-enum { SONDE_MAX_AWAITED_PEERS = 32 };
+enum { SONDE_MAX_AWAITED_PEERS = 32, SONDE_GROUP_SLOTS = 8 };
 
 typedef struct {
-  uint64_t group; // The id of a collective's communicator, or 0.
+  uint64_t group;  // The id of a collective's communicator, or 0.
+  uint64_t number; // Of the collective there, from 1.
+
   uint32_t n_peers;
   uint32_t peers[SONDE_MAX_AWAITED_PEERS];
 } SondeAwaited;
@@ -20,6 +22,7 @@ typedef struct {
   uint64_t from_ns, to_ns, ns;
   uint64_t last_group;
   uint32_t last_peer;
+  uint64_t sent_ns, entered_ns[SONDE_GROUP_SLOTS]; // The last, and by a hash of the group.
 } SondeStay;
 
 static inline void sonde_awaited_add(SondeAwaited *awaited, uint32_t peer) {
@@ -30,5 +33,6 @@ static inline void sonde_awaited_add(SondeAwaited *awaited, uint32_t peer) {
 void sonde_stay_add(SondeStay *stay, uint64_t start_ns, uint64_t end_ns,
                     const SondeAwaited *awaited);
 
-// Says that this rank belongs to a group, in which it may never wait.
-void sonde_stay_announce_group(uint64_t group, uint64_t time_ns);
+// Tells of a collective that the thread enters, or without a group of a send, if it is the first or
+// comes after a pause. Others may have waited long for just that.
+void sonde_stay_note_arrival(uint64_t group, uint64_t number, uint64_t time_ns);

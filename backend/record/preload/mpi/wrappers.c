@@ -73,7 +73,7 @@ __attribute__((noinline)) static SondeWord wrap(Wrapped *wrapped, const SondeOri
   call.base = (SondeCall){*origin, function};
   call.row = wrapped->row;
   call.is_large = wrapped->is_large;
-  call.awaited.group = call.awaited.n_peers = call.arguments[0] = 0;
+  call.awaited.group = call.awaited.number = call.awaited.n_peers = call.arguments[0] = 0;
   memcpy(call.arguments + 1, arguments, SONDE_MAX_ARGUMENTS * sizeof *arguments);
   count(&call);
   return call.result;
