@@ -30,8 +30,9 @@ def lammps(setting: Setting, call_us: float) -> None:
                             measure([*launcher, *program])[0])
     info = json.loads(run([setting.sonde, "info", "run", "--format", "json"]))
     totals = {metric["name"]: metric["total"] for metric in info["metrics"]}
+    share = totals["MPI calls"] * call_us / 1e6 / totals["CPU time"]
     row("LAMMPS, 2 ranks: its MPI calls times that cost; elapsed time against none recorded",
-        f"{totals['MPI calls'] * call_us / 1e6 / totals['CPU time']:.2%}; {spread(ratios, 'times')}", "")
+        f"{share:.2%}; {spread(ratios, 'times')}", "")
 
 
 def heap(setting: Setting) -> None:
@@ -49,7 +50,8 @@ def heap(setting: Setting) -> None:
 def report(setting: Setting) -> None:
     heading("What", "Sonde", "Yardstick")
     costs = []
-    for name, mpi, launcher in ("Open MPI", "openmpi", MPIRUN), ("MPICH", "mpich", ["mpirun.mpich", "-np"]):
+    for name, mpi, launcher in (("Open MPI", "openmpi", MPIRUN),
+                                ("MPICH", "mpich", ["mpirun.mpich", "-np"])):
         run([f"mpicc.{mpi}", "-O2", "-g", HERE / "ping-pong.c", "-o", "ping-pong"])
         costs.append(added(setting, f"Added to an MPI call, {name}", [*launcher, "2"], "./ping-pong"))
     if shutil.which("lmp"):

@@ -254,7 +254,8 @@ SondeLeaf sonde_context_map_add_leaf(SondeContextMap *self, const SondePathEnd *
     return (SondeLeaf){add_named_call(self, path->context, states[path->openmp_mark].name),
                        states[path->openmp_mark].metric};
   gboolean is_in_team = path->openmp_mark && path->openmp_mark != SONDE_MARK_OPENMP_IDLE;
-  SondeLeaf leaf = {path->context, is_in_team ? SONDE_COUNTED_OPENMP_WORK : 0, path->is_in_mpi};
+  SondeLeaf leaf = {path->context, is_in_team && !path->is_in_mpi ? SONDE_COUNTED_OPENMP_WORK : 0,
+                    path->is_in_mpi};
   if (path->is_in_preload)
     leaf.context = add_named_call(self, path->context, "<measuring>");
   else if (path->is_shown)
