@@ -86,14 +86,14 @@ static void settle_heap(SondeLedgerReader *self, const SondeLedger *ledger,
       add_gain(self, account->thread, tally);
     tally.kind = SONDE_TALLY_PEAK;
     tally.amounts.bytes =
-        account->peak_bytes == ledger->peak_bytes ? account->at_peak : account->live_bytes;
+        account->peak_bytes == ledger->heap.peak_bytes ? account->at_peak : account->live_bytes;
     if (tally.amounts.bytes && tally.amounts.bytes <= known->amounts.bytes)
       add_gain(self, account->thread, tally);
   }
 }
 
 static void read_heap(SondeLedgerReader *self, SondeLedger *ledger, guint64 now_ns) {
-  guint64 recent = atomic_exchange(&ledger->recent_peak_bytes, 0), live = ledger->heap_bytes;
+  guint64 recent = atomic_exchange(&ledger->heap.recent_peak_bytes, 0), live = ledger->heap.bytes;
   add_gain(self, 0,
            (SondeTally){
                self->heap_read_ns, now_ns, {.bytes = MAX(recent, live)}, .kind = SONDE_TALLY_HEAP});

@@ -29,13 +29,18 @@ typedef struct {
   uint64_t live_bytes, at_peak, peak_bytes;
 } SondeAccount;
 
+// Every allocation writes it, so it has a cache line of its own.
 typedef struct {
+  _Alignas(64) atomic_bool lock;
+  uint64_t bytes, peak_bytes;
+  _Atomic uint64_t recent_peak_bytes; // Since the last reading.
+} SondeHeapSize;
+
+typedef struct {
+  SondeHeapSize heap;
   uint32_t capacity; // Of accounts.
   _Atomic uint32_t n_accounts, n_nodes;
   _Atomic uint16_t reading; // The supervisor counts them.
-  _Alignas(64) atomic_bool heap_lock;
-  uint64_t heap_bytes, peak_bytes;
-  _Atomic uint64_t recent_peak_bytes; // Since the last reading.
 } SondeLedger;
 
 enum {

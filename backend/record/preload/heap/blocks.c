@@ -65,18 +65,20 @@ static Shard *lock_shard(const void *address) {
 static void change_live_bytes(uint32_t id, int64_t change) {
   SondeLedger *ledger = &sonde_process.channel->ledger;
   SondeAccount *account = &sonde_ledger_get_accounts(ledger)[id];
-  sonde_lock(&ledger->heap_lock);
-  if (account->peak_bytes != ledger->peak_bytes) {
+  sonde_lock(&ledger->heap.lock);
+  if (account->peak_bytes != ledger->heap.peak_bytes) {
     account->at_peak = account->live_bytes;
-    account->peak_bytes = ledger->peak_bytes;
+    account->peak_bytes = ledger->heap.peak_bytes;
   }
   account->live_bytes += change;
-  ledger->heap_bytes += change;
-  if (ledger->heap_bytes > ledger->peak_bytes)
-    ledger->peak_bytes = ledger->heap_bytes;
-  if (ledger->heap_bytes > atomic_load_explicit(&ledger->recent_peak_bytes, memory_order_relaxed))
-    atomic_store_explicit(&ledger->recent_peak_bytes, ledger->heap_bytes, memory_order_relaxed);
-  sonde_unlock(&ledger->heap_lock);
+  ledger->heap.bytes += change;
+  if (ledger->heap.bytes > ledger->heap.peak_bytes)
+    ledger->heap.peak_bytes = ledger->heap.bytes;
+  if (ledger->heap.bytes >
+      atomic_load_explicit(&ledger->heap.recent_peak_bytes, memory_order_relaxed))
+    atomic_store_explicit(&ledger->heap.recent_peak_bytes, ledger->heap.bytes,
+                          memory_order_relaxed);
+  sonde_unlock(&ledger->heap.lock);
 }
 
 // Returns the block that was at this address. Without room, that is the new one itself.
