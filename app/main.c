@@ -7,6 +7,8 @@
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
 
+static const char *first_page;
+
 static void on_new_window(GSimpleAction *, GVariant *, gpointer application) {
   gtk_window_present(GTK_WINDOW(sonde_window_new(application)));
 }
@@ -26,11 +28,18 @@ static void on_startup(GtkApplication *application) {
   static const GActionEntry actions[] = {
       {"new-window", on_new_window}, {"about", on_about}, {"quit", on_quit}};
   static const char *const shortcuts[][2] = {
-      {"app.new-window", "<Control>n"},         {"app.quit", "<Control>q"},
-      {"window.close", "<Control>w"},           {"win.open", "<Control>o"},
-      {"win.open-file", "<Control><Shift>o"},   {"win.show-start", "<Alt>Home"},
-      {"win.show-record", "<Control><Shift>r"}, {"win.record", "<Control>r"},
-      {"win.stop", "<Control>period"},          {"win.reload", "F5"},
+      {"app.new-window", "<Control>n"},
+      {"app.quit", "<Control>q"},
+      {"window.close", "<Control>w"},
+      {"win.open", "<Control>o"},
+      {"win.open-file", "<Control><Shift>o"},
+      {"win.show-start", "<Alt>Home"},
+      {"win.show-record", "<Control><Shift>r"},
+      {"win.record", "<Control>r"},
+      {"win.stop", "<Control>period"},
+      {"win.reload", "F5"},
+      {"win.compare", "<Control>d"},
+      {"win.compare-with", "<Control><Shift>d"},
   };
   gtk_source_init();
   sonde_apply_text_size();
@@ -56,7 +65,7 @@ static void on_open(GtkApplication *application, GFile **files, int count, const
   for (int i = 0; i < count; i++) {
     SondeOpening *opening = *early ? g_steal_pointer(early) : start_opening(files[i]);
     SondeWindow *window = sonde_window_new(application);
-    sonde_window_open(window, opening, NULL);
+    sonde_window_open(window, opening, first_page);
     gtk_window_present(GTK_WINDOW(window));
   }
 }
@@ -64,9 +73,9 @@ static void on_open(GtkApplication *application, GFile **files, int count, const
 // A lone run loads while GTK starts, which must then leave the locale alone.
 static SondeOpening *start_early(int argc, char **argv) {
   gtk_disable_setlocale();
-  if (argc != 2 || *argv[1] == '-')
+  if (argc != 2 + 2 * (argc > 1 && g_str_equal(argv[1], "--page")) || *argv[argc - 1] == '-')
     return NULL;
-  g_autoptr(GFile) file = g_file_new_for_commandline_arg(argv[1]);
+  g_autoptr(GFile) file = g_file_new_for_commandline_arg(argv[argc - 1]);
   return start_opening(file);
 }
 
@@ -77,6 +86,10 @@ int main(int argc, char **argv) {
   // Each start is a process of its own, as programs must run in that shell's environment.
   g_autoptr(AdwApplication) application =
       adw_application_new(APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
+  const GOptionEntry options[] = {{"page", 0, 0, G_OPTION_ARG_STRING, (gpointer)&first_page,
+                                   N_("The page that a run opens on"), N_("PAGE")},
+                                  {0}};
+  g_application_add_main_option_entries(G_APPLICATION(application), options);
   g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
   g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
   g_signal_connect(application, "open", G_CALLBACK(on_open), &early);

@@ -1,12 +1,18 @@
 #include "opening.h"
 
 #include "attribute/analysis.h"
+#include "file-tree.h"
 #include "installation.h"
+#include "user-folder.h"
+
+#include <glib/gi18n.h>
 
 // The task owns it.
 struct SondeOpening {
   GTask *task;
   char *folder;
+  SondeStudyPlan plan; // Without its runs,
+  GPtrArray *paths;    // which are here.
   SondeOpeningFollower follower;
   guint progress_source;
   _Atomic(const char *) stage;
@@ -15,6 +21,7 @@ struct SondeOpening {
 
 static void free_task_data(gpointer opening) {
   g_free(((SondeOpening *)opening)->folder);
+  g_clear_pointer(&((SondeOpening *)opening)->paths, g_ptr_array_unref);
   g_free(opening);
 }
 
@@ -30,14 +37,32 @@ static gboolean show_progress(gpointer data) {
   return G_SOURCE_CONTINUE;
 }
 
-static void open_in_thread(GTask *task, gpointer, gpointer data, GCancellable *cancellable) {
-  SondeOpening *self = data;
+static SondeDatabase *open_run(const char *path, const SondeJob *job, GError **error) {
   g_autofree char *example = sonde_installation_dup_path(SONDE_PART_EXAMPLE_SOURCE);
   g_autofree char *move = g_strconcat("data/example/galaxy.c=", example, "/galaxy.c", NULL);
-  SondeAnalysisOptions options = {.moves = (const char *[]){move, NULL}};
+  return sonde_open_run(path, &(SondeAnalysisOptions){.moves = (const char *[]){move, NULL}}, job,
+                        error);
+}
+
+static SondeDatabase *build_study(const SondeOpening *self, const SondeJob *job, GError **error) {
+  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_database_unref);
+  for (guint i = 0; i < self->paths->len; i++) {
+    SondeDatabase *run = open_run(self->paths->pdata[i], job, error);
+    if (!run)
+      return NULL;
+    g_ptr_array_add(runs, run);
+  }
+  sonde_remove_tree(self->folder);
+  return sonde_study_build(&(SondeStudyPlan){self->plan.kind, runs, self->plan.n_base},
+                           self->folder, job, error);
+}
+
+static void open_in_thread(GTask *task, gpointer, gpointer data, GCancellable *cancellable) {
+  SondeOpening *self = data;
   SondeJob job = {cancellable, note_progress, self};
   GError *error = NULL;
-  g_autoptr(SondeDatabase) database = sonde_open_run(self->folder, &options, &job, &error);
+  g_autoptr(SondeDatabase) database =
+      self->paths ? build_study(self, &job, &error) : open_run(self->folder, &job, &error);
   SondeRun *run = database ? sonde_run_new(database, &job, &error) : NULL;
   if (run)
     g_task_return_pointer(task, run, g_object_unref);
@@ -53,16 +78,32 @@ static void on_opened(GObject *, GAsyncResult *result, gpointer data) {
     self->follower.done(self->follower.owner, run, error);
 }
 
-SondeOpening *sonde_opening_start(const char *path) {
-  g_autofree char *found = sonde_find_run_folder(path);
+static SondeOpening *start(SondeOpening opening) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  SondeOpening *self = g_new0(SondeOpening, 1);
-  self->folder = g_canonicalize_filename(found, NULL);
+  SondeOpening *self = g_memdup2(&opening, sizeof opening);
   self->stage = "";
   self->task = g_task_new(NULL, cancellable, on_opened, self);
   g_task_set_task_data(self->task, self, free_task_data);
   g_task_run_in_thread(self->task, open_in_thread);
   return self;
+}
+
+SondeOpening *sonde_opening_start(const char *path) {
+  g_autofree char *found = sonde_find_run_folder(path);
+  return start((SondeOpening){.folder = g_canonicalize_filename(found, NULL)});
+}
+
+SondeOpening *sonde_opening_start_study(SondeStudyKind kind, const GPtrArray *paths, guint n_base) {
+  GPtrArray *copy = g_ptr_array_new_null_terminated(paths->len, g_free, TRUE);
+  for (guint i = 0; i < paths->len; i++)
+    g_ptr_array_add(copy, g_strdup(paths->pdata[i]));
+  g_autofree char *all = g_strjoinv("\n", (char **)copy->pdata),
+                  *cache = sonde_make_cache_folder(all),
+                  *last = g_path_get_basename(paths->pdata[paths->len - 1]);
+  g_autofree char *name =
+      g_strdup_printf(kind == SONDE_COMPARISON ? _("Changes in %s") : _("Scaling up to %s"), last);
+  return start((SondeOpening){
+      .folder = g_build_filename(cache, name, NULL), .plan = {kind, NULL, n_base}, .paths = copy});
 }
 
 void sonde_opening_free(SondeOpening *self) {

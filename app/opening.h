@@ -2,12 +2,16 @@
 // a window to show the result.
 #pragma once
 
+#include "insight/study/study.h"
 #include "run.h"
 
 typedef struct SondeOpening SondeOpening;
 
 // `path` is a run, or something in one.
 SondeOpening *sonde_opening_start(const char *path);
+
+// Builds a study of the runs at `paths` in the user's cache. `n_base` is as in a plan.
+SondeOpening *sonde_opening_start_study(SondeStudyKind kind, const GPtrArray *paths, guint n_base);
 
 // Gives up the work, and calls nothing any more.
 void sonde_opening_free(SondeOpening *opening);

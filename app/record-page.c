@@ -16,17 +16,32 @@ struct _SondeRecordPage {
   GtkStack *outputs;
   GtkTextView *output;
   SondeRecording *recording;
+  GtkSwitch *weak;
+  SondeBatch *batch, *last_batch;
 };
 
 G_DEFINE_FINAL_TYPE(SondeRecordPage, sonde_record_page, ADW_TYPE_BIN)
 
 // In the template and in the settings.
-static const char *const field_names[SONDE_N_FIELDS] = {"program",     "arguments", "folder",
-                                                        "environment", "launcher",  "events"};
+static const char *const field_names[SONDE_N_FIELDS] = {
+    "program", "arguments", "folder", "environment", "launcher", "events", "repeats", "sizes"};
 static guint changed_signal;
 
 SondeRecording *sonde_record_page_get_recording(SondeRecordPage *self) {
   return self->recording;
+}
+
+SondeOpening *sonde_record_page_open_result(SondeRecordPage *self) {
+  return sonde_batch_open(self->batch);
+}
+
+gboolean sonde_record_page_can_compare(SondeRecordPage *self) {
+  return self->last_batch && !sonde_record_page_is_recording(self) &&
+         sonde_batch_can_compare(self->last_batch, self->batch);
+}
+
+SondeOpening *sonde_record_page_open_comparison(SondeRecordPage *self) {
+  return sonde_batch_open_comparison(self->last_batch, self->batch);
 }
 
 gboolean sonde_record_page_is_recording(SondeRecordPage *self) {
@@ -53,7 +68,8 @@ static void show_state(SondeRecordPage *self) {
   adw_button_content_set_label(self->record_content, has_run ? _("Record _Again") : _("_Record"));
   adw_button_content_set_label(self->stop_content, is_stopping ? _("Force _Stop") : _("_Stop"));
   g_autofree char *failure = is_running ? NULL : sonde_recording_dup_failure(self->recording);
-  const char *state = is_running ? (is_stopping ? _("Stopping…") : _("Recording…"))
+  g_autofree char *progress = sonde_batch_dup_progress(self->batch);
+  const char *state = is_running ? (is_stopping ? _("Stopping…") : progress)
                                  : (is_stopping ? _("Stopped") : _("Finished"));
   show_status(self, failure ? failure : state, failure != NULL);
 }
@@ -88,8 +104,23 @@ static void on_output(SondeRecordPage *self, const char *text) {
     append_output(self, text);
 }
 
-static void on_changed(SondeRecordPage *self) {
+static void on_ended(SondeRecordPage *self);
+
+static void follow(SondeRecordPage *self, SondeRecording *recording) {
+  g_set_object(&self->recording, recording);
+  g_signal_connect_object(recording, "output", G_CALLBACK(on_output), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(recording, "ended", G_CALLBACK(on_ended), self, G_CONNECT_SWAPPED);
+  on_output(self, "");
+}
+
+static void on_ended(SondeRecordPage *self) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(SondeRecording) next = sonde_batch_advance(self->batch, self->recording, &error);
+  if (next)
+    follow(self, next);
   show_state(self);
+  if (error)
+    show_status(self, error->message, TRUE);
   g_signal_emit(self, changed_signal, 0);
 }
 
@@ -128,8 +159,8 @@ void sonde_record_page_start(SondeRecordPage *self) {
       sonde_settings_set_field(field_names[i], texts[i]);
   }
   g_autoptr(GError) error = NULL;
-  g_autoptr(SondeRecordRequest) request = sonde_record_request_new(texts, &error);
-  g_autoptr(SondeRecording) recording = request ? sonde_recording_new(request, &error) : NULL;
+  g_autoptr(SondeBatch) batch = sonde_batch_new(texts, gtk_switch_get_active(self->weak), &error);
+  g_autoptr(SondeRecording) recording = batch ? sonde_batch_advance(batch, NULL, &error) : NULL;
   if (!recording) {
     GtkEditable *field =
         self->fields[error->domain == SONDE_FIELD_ERROR ? error->code : SONDE_FIELD_LAUNCHER];
@@ -139,14 +170,19 @@ void sonde_record_page_start(SondeRecordPage *self) {
     show_status(self, error->message, TRUE);
     return;
   }
-  g_set_object(&self->recording, recording);
-  g_signal_connect_object(recording, "output", G_CALLBACK(on_output), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(recording, "ended", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+  // A batch that failed is no base, and so does not take the place of one.
+  if (self->batch && sonde_batch_has_succeeded(self->batch)) {
+    g_clear_pointer(&self->last_batch, sonde_batch_free);
+    self->last_batch = g_steal_pointer(&self->batch);
+  }
+  g_clear_pointer(&self->batch, sonde_batch_free);
+  self->batch = g_steal_pointer(&batch);
+  follow(self, recording);
   gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->output), "", 0);
   gtk_stack_set_visible_child(self->outputs, self->output_scroller);
   gtk_widget_grab_focus(GTK_WIDGET(self->output));
-  on_output(self, "");
-  on_changed(self);
+  show_state(self);
+  g_signal_emit(self, changed_signal, 0);
 }
 
 void sonde_record_page_stop(SondeRecordPage *self) {
@@ -196,7 +232,10 @@ static gboolean grab_focus(GtkWidget *widget) {
 }
 
 static void dispose(GObject *object) {
-  g_clear_object(&SONDE_RECORD_PAGE(object)->recording);
+  SondeRecordPage *self = SONDE_RECORD_PAGE(object);
+  g_clear_object(&self->recording);
+  g_clear_pointer(&self->batch, sonde_batch_free);
+  g_clear_pointer(&self->last_batch, sonde_batch_free);
   G_OBJECT_CLASS(sonde_record_page_parent_class)->dispose(object);
 }
 
@@ -216,6 +255,7 @@ static void sonde_record_page_class_init(SondeRecordPageClass *class) {
         widget, field_names[i], FALSE,
         (gssize)(offsetof(SondeRecordPage, fields) + i * sizeof(gpointer)));
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, form);
+  gtk_widget_class_bind_template_child(widget, SondeRecordPage, weak);
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, record_button);
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, record_content);
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, stop_button);

@@ -1,7 +1,7 @@
 // The form that says what to record, beside the live output of the recording.
 #pragma once
 
-#include "recording.h"
+#include "batch.h"
 
 #include <adwaita.h>
 
@@ -20,3 +20,10 @@ void sonde_record_page_stop(SondeRecordPage *page);
 // The latest, or NULL.
 SondeRecording *sonde_record_page_get_recording(SondeRecordPage *page);
 gboolean sonde_record_page_is_recording(SondeRecordPage *page);
+
+// Once a recording has ended: its run, or the scaling study of its series.
+SondeOpening *sonde_record_page_open_result(SondeRecordPage *page);
+
+// What was recorded last, against the recording before that.
+gboolean sonde_record_page_can_compare(SondeRecordPage *page);
+SondeOpening *sonde_record_page_open_comparison(SondeRecordPage *page);

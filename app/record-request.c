@@ -1,9 +1,19 @@
 #include "record-request.h"
 
+#include "insight/study/study.h"
 #include "installation.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>
+
+static void free_request(SondeRecordRequest *self) {
+  g_strfreev(self->command);
+  g_strfreev(self->environment);
+  g_free(self->working_folder);
+  g_free(self->run_folder);
+  g_free(self);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeRecordRequest, free_request)
 
 char *sonde_dup_own_runs_folder(void) {
   char *folder = g_build_filename(g_get_user_data_dir(), "sonde", "runs", NULL);
@@ -63,12 +73,13 @@ static gboolean read_environment(SondeRecordRequest *self, const char *const *fi
 }
 
 // The working folder is one that the ranks on other hosts can reach too.
-static char *name_run(const char *working_folder, const char *program) {
+static char *name_run(const char *working_folder, const char *program, const char *ending) {
   g_autofree char *parent =
       access(working_folder, W_OK) == 0 ? g_strdup(working_folder) : sonde_dup_own_runs_folder();
   g_autofree char *name = g_path_get_basename(program);
   g_autoptr(GDateTime) now = g_date_time_new_now_local();
-  g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
+  g_autofree char *moment = g_date_time_format(now, "%Y%m%d-%H%M%S"),
+                  *stamp = g_strconcat(moment, ending, NULL);
   char *path = g_strdup_printf("%s/%s-%s.sonde", parent, name, stamp);
   for (guint attempt = 2; g_file_test(path, G_FILE_TEST_EXISTS); attempt++) {
     g_free(path);
@@ -77,7 +88,8 @@ static char *name_run(const char *working_folder, const char *program) {
   return path;
 }
 
-static gboolean read_command(SondeRecordRequest *self, const char *const *fields, GError **error) {
+static gboolean read_command(SondeRecordRequest *self, const char *const *fields,
+                             const char *ending, GError **error) {
   g_autofree char *program = dup_path(fields[SONDE_FIELD_PROGRAM]);
   if (!*program) {
     g_set_error_literal(error, SONDE_FIELD_ERROR, SONDE_FIELD_PROGRAM, _("Choose a program first"));
@@ -91,7 +103,7 @@ static gboolean read_command(SondeRecordRequest *self, const char *const *fields
   g_autofree char *local = g_build_filename(self->working_folder, program, NULL);
   gboolean is_local = !strchr(program, '/') && g_file_test(local, G_FILE_TEST_IS_REGULAR) &&
                       g_file_test(local, G_FILE_TEST_IS_EXECUTABLE);
-  self->run_folder = name_run(self->working_folder, program);
+  self->run_folder = name_run(self->working_folder, program, ending);
 
   g_autoptr(GStrvBuilder) command = g_strv_builder_new();
   g_strv_builder_addv(command, (const char **)launcher);
@@ -106,8 +118,8 @@ static gboolean read_command(SondeRecordRequest *self, const char *const *fields
   return TRUE;
 }
 
-SondeRecordRequest *sonde_record_request_new(const char *const fields[SONDE_N_FIELDS],
-                                             GError **error) {
+static SondeRecordRequest *new_request(const char *const *fields, const char *ending,
+                                       GError **error) {
   g_autoptr(SondeRecordRequest) self = g_new0(SondeRecordRequest, 1);
   g_autofree char *folder = dup_path(fields[SONDE_FIELD_FOLDER]);
   self->working_folder = g_canonicalize_filename(folder, g_get_home_dir());
@@ -116,15 +128,69 @@ SondeRecordRequest *sonde_record_request_new(const char *const fields[SONDE_N_FI
                 self->working_folder);
     return NULL;
   }
-  return read_command(self, fields, error) && read_environment(self, fields, error)
+  return read_command(self, fields, ending, error) && read_environment(self, fields, error)
              ? g_steal_pointer(&self)
              : NULL;
 }
 
-void sonde_record_request_free(SondeRecordRequest *self) {
-  g_strfreev(self->command);
-  g_strfreev(self->environment);
-  g_free(self->working_folder);
-  g_free(self->run_folder);
-  g_free(self);
+// An empty field has none.
+static GArray *read_counts(const char *const *fields, SondeField field, GError **error) {
+  g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(guint64));
+  g_auto(GStrv) words = g_strsplit_set(fields[field], " ,;\t", -1);
+  for (char **word = words; *word; word++) {
+    guint64 count;
+    if (!**word)
+      continue;
+    if (!g_ascii_string_to_unsigned(*word, 10, 1, G_MAXINT, &count, NULL)) {
+      g_set_error(error, SONDE_FIELD_ERROR, field, _("“%s” is no whole number from 1 up"), *word);
+      return NULL;
+    }
+    g_array_append_val(counts, count);
+  }
+  return g_steal_pointer(&counts);
+}
+
+static GStrv fill_in_size(const char *const *fields, guint64 size) {
+  g_autofree char *number = g_strdup_printf("%" G_GUINT64_FORMAT, size),
+                  *setting = g_strconcat(" OMP_NUM_THREADS=", number, NULL);
+  GString *texts[SONDE_N_FIELDS];
+  guint n_replaced = 0;
+  for (SondeField field = 0; field < SONDE_N_FIELDS; field++) {
+    texts[field] = g_string_new(fields[field]);
+    n_replaced += size ? g_string_replace(texts[field], "{n}", number, 0) : 1;
+  }
+  if (!n_replaced)
+    g_string_append(texts[SONDE_FIELD_ENVIRONMENT], setting);
+  GStrv filled = g_new0(char *, SONDE_N_FIELDS + 1);
+  for (SondeField field = 0; field < SONDE_N_FIELDS; field++)
+    filled[field] = g_string_free(texts[field], FALSE);
+  return filled;
+}
+
+GPtrArray *sonde_record_requests_new(const char *const fields[SONDE_N_FIELDS], gboolean *has_sizes,
+                                     GError **error) {
+  enum { MOST = SONDE_MOST_STUDY_RUNS / 2 };
+  g_autoptr(GArray) repeats = read_counts(fields, SONDE_FIELD_REPEATS, error);
+  g_autoptr(GArray) sizes = repeats ? read_counts(fields, SONDE_FIELD_SIZES, error) : NULL;
+  if (!sizes)
+    return NULL;
+  guint64 n_repeats = repeats->len ? g_array_index(repeats, guint64, 0) : 1,
+          count = n_repeats * MAX(sizes->len, 1);
+  if (repeats->len > 1 || count > MOST) {
+    g_set_error(error, SONDE_FIELD_ERROR, SONDE_FIELD_REPEATS,
+                _("Give one number of repeats, for at most %d runs in all"), MOST);
+    return NULL;
+  }
+  g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func((GDestroyNotify)free_request);
+  for (guint i = 0; i < count; i++) {
+    g_auto(GStrv) filled =
+        fill_in_size(fields, sizes->len ? g_array_index(sizes, guint64, i % sizes->len) : 0);
+    g_autofree char *ending = count > 1 ? g_strdup_printf("-%u", i + 1) : g_strdup("");
+    SondeRecordRequest *request = new_request((const char *const *)filled, ending, error);
+    if (!request)
+      return NULL;
+    g_ptr_array_add(requests, request);
+  }
+  *has_sizes = sizes->len > 1;
+  return g_steal_pointer(&requests);
 }

@@ -10,6 +10,8 @@ typedef enum {
   SONDE_FIELD_ENVIRONMENT,
   SONDE_FIELD_LAUNCHER,
   SONDE_FIELD_EVENTS,
+  SONDE_FIELD_REPEATS,
+  SONDE_FIELD_SIZES,
   SONDE_N_FIELDS
 } SondeField;
 
@@ -22,10 +24,10 @@ typedef struct {
 // The code of such an error is the SondeField that is at fault.
 #define SONDE_FIELD_ERROR (g_quark_from_static_string("sonde-field-error"))
 
-SondeRecordRequest *sonde_record_request_new(const char *const fields[SONDE_N_FIELDS],
-                                             GError **error);
-void sonde_record_request_free(SondeRecordRequest *request);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeRecordRequest, sonde_record_request_free)
+// A SondeRecordRequest for each repeat of each size. A size takes the place of "{n}" in the fields,
+// or else sets OMP_NUM_THREADS.
+GPtrArray *sonde_record_requests_new(const char *const fields[SONDE_N_FIELDS], gboolean *has_sizes,
+                                     GError **error);
 
 // Where runs go that have no folder of the user's to go to.
 char *sonde_dup_own_runs_folder(void);

@@ -1,7 +1,9 @@
 #include "run-page.h"
 
 #include "commands.h"
+#include "insight/study/study.h"
 #include "views/details-view.h"
+#include "views/overview-page.h"
 #include "views/parallel-page.h"
 #include "views/profile-page.h"
 #include "views/selection-bar.h"
@@ -16,14 +18,16 @@ struct _SondeRunPage {
   GtkLabel *notice_text;
   SondeSelectionBar *selection_bar;
   AdwViewStack *pages;
-  AdwBin *profile, *timeline, *parallel, *stacks,
-      *details; // Each is filled when it is first shown.
+  // Each is filled when it is first shown.
+  AdwBin *overview, *profile, *timeline, *parallel, *stacks, *details;
   SondeRun *run;
 };
 
 G_DEFINE_FINAL_TYPE(SondeRunPage, sonde_run_page, ADW_TYPE_BIN)
 
 static GtkWidget *new_content(SondeRunPage *self, AdwBin *page) {
+  if (page == self->overview)
+    return sonde_overview_page_new(self->run);
   if (page == self->profile)
     return sonde_profile_page_new(self->run);
   if (page == self->timeline)
@@ -52,10 +56,23 @@ static void on_sheet_changed(SondeRunPage *self) {
   fill_visible_page(self);
 }
 
-static void choose_page(GSimpleAction *, GVariant *name, gpointer data) {
-  SondeRunPage *self = data;
-  if (adw_view_stack_get_child_by_name(self->pages, g_variant_get_string(name, NULL)))
-    adw_view_stack_set_visible_child_name(self->pages, g_variant_get_string(name, NULL));
+static void show_page(SondeRunPage *self, const char *name) {
+  GtkWidget *page = adw_view_stack_get_child_by_name(self->pages, name);
+  if (page && adw_view_stack_page_get_visible(adw_view_stack_get_page(self->pages, page)))
+    adw_view_stack_set_visible_child(self->pages, page);
+}
+
+// A study has no time, and its profiles are runs.
+static void hide_run_pages(SondeRunPage *self) {
+  AdwBin *const pages[] = {self->timeline, self->parallel, self->stacks, self->details};
+  for (gsize i = 0; i < G_N_ELEMENTS(pages); i++)
+    adw_view_stack_page_set_visible(adw_view_stack_get_page(self->pages, GTK_WIDGET(pages[i])),
+                                    FALSE);
+  gtk_widget_set_visible(GTK_WIDGET(self->selection_bar), FALSE);
+}
+
+static void choose_page(GSimpleAction *, GVariant *name, gpointer self) {
+  show_page(self, g_variant_get_string(name, NULL));
 }
 
 static void show_context(GSimpleAction *, GVariant *target, gpointer data) {
@@ -86,13 +103,14 @@ static void show_notice(SondeRunPage *self) {
 SondeRunPage *sonde_run_page_new(SondeRun *run, const char *page) {
   static const GActionEntry actions[] = {{"page", choose_page, "s"},
                                          {"show-context", show_context, "(ubb)"}};
-  static const SondeShortcut shortcuts[] = {{"<Alt>1", "run.page::profile"},
-                                            {"<Alt>2", "run.page::timeline"},
-                                            {"<Alt>3", "run.page::parallel"},
-                                            {"<Alt>4", "run.page::stacks"},
-                                            {"<Alt>5", "run.page::details"}};
+  static const SondeShortcut shortcuts[] = {
+      {"<Alt>1", "run.page::overview"}, {"<Alt>2", "run.page::profile"},
+      {"<Alt>3", "run.page::timeline"}, {"<Alt>4", "run.page::parallel"},
+      {"<Alt>5", "run.page::stacks"},   {"<Alt>6", "run.page::details"}};
   SondeRunPage *self = g_object_new(SONDE_TYPE_RUN_PAGE, NULL);
-  adw_view_stack_set_visible_child_name(self->pages, page);
+  if (sonde_study_get_kind(run->database))
+    hide_run_pages(self);
+  show_page(self, page);
   self->run = g_object_ref(run);
   sonde_add_actions(self, "run", actions, G_N_ELEMENTS(actions));
   sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
@@ -128,6 +146,7 @@ static void sonde_run_page_class_init(SondeRunPageClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeRunPage, reload_button);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, selection_bar);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, pages);
+  gtk_widget_class_bind_template_child(widget, SondeRunPage, overview);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, profile);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, timeline);
   gtk_widget_class_bind_template_child(widget, SondeRunPage, parallel);

@@ -44,14 +44,14 @@ static void stop_and_close(GSimpleAction *, GVariant *, gpointer self) {
   stop(NULL, NULL, self);
 }
 
-static void open_in_new_window(SondeWindow *self, const char *path, const char *page) {
+static void open_in_new_window(SondeWindow *self, SondeOpening *opening, const char *page) {
   SondeWindow *other = sonde_window_new(gtk_window_get_application(GTK_WINDOW(self)));
-  sonde_window_open(other, sonde_opening_start(path), page);
+  sonde_window_open(other, opening, page);
   gtk_window_present(GTK_WINDOW(other));
 }
 
 static void look_now(GSimpleAction *, GVariant *, gpointer self) {
-  open_in_new_window(self, get_recorded_folder(self), "stacks");
+  open_in_new_window(self, sonde_opening_start(get_recorded_folder(self)), "stacks");
 }
 
 static gboolean shows_run(SondeWindow *self) {
@@ -60,7 +60,7 @@ static gboolean shows_run(SondeWindow *self) {
 
 void sonde_window_open_beside(SondeWindow *self, const char *path) {
   if (shows_run(self) || self->opening)
-    open_in_new_window(self, path, NULL);
+    open_in_new_window(self, sonde_opening_start(path), NULL);
   else
     sonde_window_open(self, sonde_opening_start(path), NULL);
 }
@@ -71,7 +71,26 @@ static void on_run_chosen(gpointer self, const char *path, gpointer) {
 }
 
 static void show_recorded(GSimpleAction *, GVariant *, gpointer self) {
-  sonde_window_open(self, sonde_opening_start(get_recorded_folder(self)), NULL);
+  sonde_window_open_result(self, sonde_record_page_open_result(SONDE_WINDOW(self)->record_page));
+}
+
+static void compare(GSimpleAction *, GVariant *, gpointer self) {
+  sonde_window_open_result(self,
+                           sonde_record_page_open_comparison(SONDE_WINDOW(self)->record_page));
+}
+
+static void on_base_chosen(gpointer self, const char *path, gpointer) {
+  if (!path)
+    return;
+  g_autoptr(GPtrArray) paths = g_ptr_array_new();
+  g_ptr_array_add(paths, (gpointer)path);
+  g_ptr_array_add(paths, SONDE_WINDOW(self)->folder);
+  open_in_new_window(self, sonde_opening_start_study(SONDE_COMPARISON, paths, 1), NULL);
+}
+
+static void compare_with(GSimpleAction *, GVariant *, gpointer self) {
+  sonde_choose_path(self, _("Choose the Base Run"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
+                    on_base_chosen, NULL);
 }
 
 static void open_run(GSimpleAction *, GVariant *, gpointer self) {
@@ -95,7 +114,14 @@ static void reload(GSimpleAction *, GVariant *, gpointer data) {
                     adw_view_stack_get_visible_child_name(sonde_run_page_get_pages(page)));
 }
 
-typedef enum { ALWAYS, WITH_RUN, WHILE_RECORDING, UNLESS_RECORDING, AFTER_RECORDING } Condition;
+typedef enum {
+  ALWAYS,
+  WITH_RUN,
+  WHILE_RECORDING,
+  UNLESS_RECORDING,
+  AFTER_RECORDING,
+  AFTER_TWO
+} Condition;
 
 static const struct {
   GActionEntry entry;
@@ -114,6 +140,8 @@ static const struct {
     {{"look-now", look_now}, WHILE_RECORDING},
     {{"show-recorded", show_recorded}, AFTER_RECORDING},
     {{"reload", reload}, WITH_RUN},
+    {{"compare", compare}, AFTER_TWO},
+    {{"compare-with", compare_with}, WITH_RUN},
 };
 
 void sonde_window_add_actions(SondeWindow *self) {
@@ -127,8 +155,9 @@ void sonde_window_update_actions(SondeWindow *self) {
                             [WITH_RUN] = shows_run(self),
                             [WHILE_RECORDING] = is_recording,
                             [UNLESS_RECORDING] = !is_recording,
-                            [AFTER_RECORDING] = !is_recording &&
-                                                sonde_record_page_get_recording(self->record_page)};
+                            [AFTER_RECORDING] =
+                                !is_recording && sonde_record_page_get_recording(self->record_page),
+                            [AFTER_TWO] = sonde_record_page_can_compare(self->record_page)};
   for (gsize i = 0; i < G_N_ELEMENTS(actions); i++)
     sonde_enable_action(G_ACTION_MAP(self), actions[i].entry.name, holds[actions[i].condition]);
 }

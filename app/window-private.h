@@ -11,7 +11,7 @@ struct _SondeWindow {
   GtkStack *titles, *pages;
   AdwWindowTitle *plain_title;
   AdwViewSwitcher *switcher;
-  GtkWidget *navigation, *record_button, *again_button, *loading_page;
+  GtkWidget *navigation, *record_button, *again_button, *compare_button, *loading_page;
   GMenu *recent_menu;
 
   GtkProgressBar *progress;
@@ -24,10 +24,14 @@ struct _SondeWindow {
   const char *first_page; // Interned.
   SondeOpening *opening;  // NULL unless one is being opened.
   gboolean closes_after_recording;
+  gboolean shows_result; // The run comes from the record page.
 };
 
 // Gives up any run that is being opened.
 void sonde_window_show_page(SondeWindow *self, gpointer page);
+
+// Takes an opening that the record page has started.
+void sonde_window_open_result(SondeWindow *self, SondeOpening *opening);
 
 // In a new window, if this one is taken by a run.
 void sonde_window_open_beside(SondeWindow *self, const char *path);

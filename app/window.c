@@ -22,7 +22,6 @@ static void show_recent(SondeWindow *self) {
 
 static void update_header(SondeWindow *self) {
   gpointer page = gtk_stack_get_visible_child(self->pages);
-  SondeRecording *recording = sonde_record_page_get_recording(self->record_page);
   gboolean is_run = page == self->run_holder;
   g_autofree char *name = is_run ? g_filename_display_basename(self->folder) : NULL;
   const char *title = _("Sonde");
@@ -34,10 +33,15 @@ static void update_header(SondeWindow *self) {
   adw_window_title_set_title(self->plain_title, page == self->record_page ? title : _("Sonde"));
   gtk_stack_set_visible_child(self->titles, is_run ? (gpointer)self->switcher : self->plain_title);
   gtk_widget_set_visible(self->navigation, page != self->start_page);
+  gboolean is_result =
+      is_run && self->shows_result && !sonde_record_page_is_recording(self->record_page);
   gtk_widget_set_visible(self->record_button, page != self->record_page);
-  gtk_widget_set_visible(self->again_button,
-                         is_run && recording && !sonde_recording_is_running(recording) &&
-                             g_str_equal(sonde_recording_get_folder(recording), self->folder));
+  gtk_widget_set_visible(self->again_button, is_result);
+  gtk_widget_set_visible(self->compare_button,
+                         is_result && sonde_record_page_can_compare(self->record_page) &&
+                             g_str_equal(sonde_recording_get_folder(
+                                             sonde_record_page_get_recording(self->record_page)),
+                                         self->folder));
   sonde_window_update_actions(self);
 }
 
@@ -79,14 +83,20 @@ static void on_opened(gpointer data, SondeRun *run, const GError *error) {
 }
 
 void sonde_window_open(SondeWindow *self, SondeOpening *opening, const char *page) {
+  self->shows_result &= !g_strcmp0(self->folder, sonde_opening_get_folder(opening));
   g_free(self->folder);
   self->folder = g_strdup(sonde_opening_get_folder(opening));
   cancel_opening(self);
   self->opening = opening;
-  self->first_page = g_intern_string(page ? page : "profile");
+  self->first_page = g_intern_string(page ? page : "overview");
   sonde_opening_follow(opening, (SondeOpeningFollower){on_opening_progress, on_opened, self});
   if (!gtk_widget_get_visible(GTK_WIDGET(self)))
     on_opening_progress(self, "", 0);
+}
+
+void sonde_window_open_result(SondeWindow *self, SondeOpening *opening) {
+  sonde_window_open(self, opening, NULL);
+  self->shows_result = TRUE;
 }
 
 static void show_toast(SondeWindow *self, const char *text, const char *button,
@@ -113,7 +123,7 @@ static void on_recording_changed(SondeWindow *self) {
   } else if (has_run) {
     if (failure)
       show_toast(self, failure, _("Show _Output"), "win.show-output");
-    sonde_window_open(self, sonde_opening_start(sonde_recording_get_folder(recording)), NULL);
+    sonde_window_open_result(self, sonde_record_page_open_result(self->record_page));
   }
 }
 
@@ -158,6 +168,7 @@ static void sonde_window_class_init(SondeWindowClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeWindow, navigation);
   gtk_widget_class_bind_template_child(widget, SondeWindow, record_button);
   gtk_widget_class_bind_template_child(widget, SondeWindow, again_button);
+  gtk_widget_class_bind_template_child(widget, SondeWindow, compare_button);
   gtk_widget_class_bind_template_child(widget, SondeWindow, recent_menu);
 
   gtk_widget_class_bind_template_child(widget, SondeWindow, pages);

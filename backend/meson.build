@@ -1,6 +1,6 @@
 # Each layer is a library that links only the layers before it:
 #
-#   record, struct, database -> attribute        database -> query -> picture
+#   record, struct, database -> attribute        database -> query -> insight -> picture
 
 backend_includes = include_directories('.', '..')
 gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
@@ -19,4 +19,5 @@ subdir('struct')
 subdir('database')
 subdir('attribute')
 subdir('query')
+subdir('insight')
 subdir('picture')

@@ -22,7 +22,7 @@ typedef enum {
   SONDE_TALLY_ALLOCATION,
   SONDE_TALLY_LEAK,
   SONDE_TALLY_PEAK,
-  SONDE_TALLY_BLAME, // `ns` that others waited for this code.
+  SONDE_TALLY_BLAME, // `ns` that others waited for this code. The subject is a SondeWaitPlace.
   SONDE_TALLY_TASK,  // No cost. The path's last frame lies in the body of an OpenMP task.
   SONDE_N_TALLY_KINDS_WITH_PATH,
 
@@ -38,6 +38,13 @@ typedef enum {
   SONDE_TALLY_AWAITED,
   SONDE_N_TALLY_KINDS
 } SondeTallyKind;
+
+typedef enum {
+  SONDE_AT_LOCK,
+  SONDE_AT_BARRIER,
+  SONDE_AT_COLLECTIVE,
+  SONDE_AT_MESSAGE
+} SondeWaitPlace;
 
 typedef struct {
   uint64_t calls;

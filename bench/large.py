@@ -56,7 +56,7 @@ def select(screen: Screen, figures: Figures) -> None:
 
 
 def move(screen: Screen, figures: Figures) -> None:
-    screen.press("alt+2")
+    screen.press("alt+3")
     screen.watch(1)
     steps = []
     for key in ["plus"] * 8 + ["Left", "Right"] * 12 + ["minus"] * 7:
@@ -99,7 +99,7 @@ def use_foreign(screen: Screen, own: Path) -> None:
         os.link(file, folder / file.name)
     seconds, _ = screen.open(folder)
     before = screen.read(NUMBERS)
-    screen.press("alt+2")
+    screen.press("alt+3")
     changes = screen.watch_pixels(NUMBERS, before, 3)
     row("As a foreign database: first tree; first timeline, with no index yet",
         f"{figure(seconds)} s; {figure(changes[-1] / 1000)} s", "")

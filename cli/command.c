@@ -88,3 +88,14 @@ int sonde_finish_output(void) {
   sonde_say(_("Cannot write the output: %s"), g_strerror(errno));
   return SONDE_EXIT_FAILURE;
 }
+
+gboolean sonde_parse_percentage(const char *option, char *text, double most, double *share) {
+  if (!text)
+    return TRUE;
+  char *end;
+  *share = g_ascii_strtod(g_strstrip(g_strdelimit(text, ",", '.')), &end) / 100;
+  if (end > text && !end[strspn(end, " %")] && *share >= 0 && *share <= most)
+    return TRUE;
+  sonde_say(_("%s needs a percentage, and got “%s”"), option, text);
+  return FALSE;
+}

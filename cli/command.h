@@ -10,6 +10,8 @@ int sonde_command_record(int argc, char **argv);
 int sonde_command_stat(int argc, char **argv);
 int sonde_command_analyze(int argc, char **argv);
 int sonde_command_report(int argc, char **argv);
+int sonde_command_compare(int argc, char **argv);
+int sonde_command_scaling(int argc, char **argv);
 int sonde_command_info(int argc, char **argv);
 int sonde_command_events(int argc, char **argv);
 int sonde_command_view(int argc, char **argv);
@@ -37,6 +39,10 @@ gboolean sonde_check_word_count(int argc, char **argv, int least, int most, cons
 
 // The index of `text` in `names`, whatever its case. Otherwise says the choices and returns -1.
 int sonde_choose(const char *option, const char *text, const char *const *names);
+
+// Reads "5", "5%" or "2,5 %" as a share, up to `most`. Leaves it alone for NULL. Otherwise says
+// what is wrong.
+gboolean sonde_parse_percentage(const char *option, char *text, double most, double *share);
 
 // Shows the progress of work that takes more than a moment. Call `end` before other output.
 const SondeJob *sonde_progress_begin(void);

@@ -11,6 +11,8 @@ static const struct {
 } commands[] = {
     {"record", N_("Run a program and measure it"), sonde_command_record},
     {"report", N_("Print where a run’s time went"), sonde_command_report},
+    {"compare", N_("Tell what has changed between runs"), sonde_command_compare},
+    {"scaling", N_("Tell how runs of several sizes scale"), sonde_command_scaling},
     {"view", N_("Open the window (the default)"), sonde_command_view},
     {"info", N_("Describe a run, and how far to trust it"), sonde_command_info},
     {"analyze", N_("Make a run’s database again, or join runs"), sonde_command_analyze},

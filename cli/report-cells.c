@@ -26,3 +26,22 @@ void sonde_add_cost(SondeTable *table, const SondeSheet *sheet, guint column, do
                               ? g_strdup_printf("%s %6s", amount, share)
                               : g_strdup(amount));
 }
+
+void sonde_print_listing(const SondeListing *listing, guint most, int indent) {
+  guint shown[SONDE_MOST_LISTING_COLUMNS], count = 0;
+  char alignments[SONDE_MOST_LISTING_COLUMNS + 1] = "";
+  for (guint column = 0; column < listing->n_columns; column++)
+    if (sonde_listing_shows(listing, column)) {
+      alignments[count] = listing->columns[column].unit ? 'r' : 'l';
+      shown[count++] = column;
+    }
+  if (!count)
+    return;
+  g_autoptr(SondeTable) table = sonde_table_new(alignments);
+  for (guint i = 0; i < count; i++)
+    sonde_table_add(table, _(listing->columns[shown[i]].label));
+  for (guint row = 0; row < MIN(listing->rows->len, most); row++)
+    for (guint i = 0; i < count; i++)
+      sonde_table_take(table, sonde_listing_format(listing, row, shown[i]));
+  sonde_table_print(table, indent, stdout);
+}

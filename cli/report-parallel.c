@@ -8,35 +8,15 @@
 #include "query/tracks.h"
 #include "query/traffic.h"
 #include "query/wording.h"
-#include "table.h"
+#include "report-cells.h"
 
 #include <math.h>
-
-static void print_listing(const SondeListing *listing, guint most, int indent) {
-  guint shown[SONDE_MOST_LISTING_COLUMNS], count = 0;
-  char alignments[SONDE_MOST_LISTING_COLUMNS + 1] = "";
-  for (guint column = 0; column < listing->n_columns; column++)
-    if (sonde_listing_shows(listing, column)) {
-      alignments[count] = listing->columns[column].unit ? 'r' : 'l';
-      shown[count++] = column;
-    }
-  g_autoptr(SondeTable) table = sonde_table_new(alignments);
-  for (guint i = 0; i < count; i++)
-    sonde_table_add(table, _(listing->columns[shown[i]].label));
-  for (guint row = 0; row < MIN(listing->rows->len, most); row++)
-    for (guint i = 0; i < count; i++)
-      sonde_table_take(table, sonde_listing_format(listing, row, shown[i]));
-  sonde_table_print(table, indent, stdout);
-}
 
 static gboolean measure_balance(const SondeReport *report, SondeBalance *balance) {
   g_autoptr(GError) error = NULL;
   if (!sonde_require_trace(report->whole->database, &error))
     return sonde_fail(error, FALSE);
-  g_autoptr(SondePalette) palette = sonde_report_new_palette(report);
-  g_autoptr(SondeLens) states =
-      palette ? sonde_lens_new(report->whole, palette, (SondeFocus){.is_by_state = TRUE}) : NULL;
-  return states && sonde_balance_measure(balance, report->sheet->costs, states, NULL, NULL);
+  return sonde_balance_measure(balance, report->sheet->costs, NULL, NULL);
 }
 
 static void print_activities(const SondeBalance *balance) {
@@ -74,7 +54,7 @@ static void print_section(const char *title, SondeListing *given, guint most) {
   if (!listing->rows->len)
     return;
   printf("\n%s\n", title);
-  print_listing(listing, most, 2);
+  sonde_print_listing(listing, most, 2);
 }
 
 static void print_totals(const SondeSheet *sheet) {
@@ -100,7 +80,7 @@ static int print_job_summary(const SondeReport *report) {
   sonde_report_print_title(report);
   print_totals(report->sheet);
   putchar('\n');
-  print_listing(balance.efficiency, 1, 2);
+  sonde_print_listing(balance.efficiency, 1, 2);
   putchar('\n');
   print_activities(&balance);
   print_section(_("Who caused the wait"), sonde_list_wait_causes(costs), MOST_CAUSES);
@@ -159,7 +139,7 @@ int sonde_report_parallel(const SondeReport *report) {
   if (!is_text)
     sonde_listing_export(listing, sonde_report_get_record_format(report), stdout);
   else if (listing->rows->len)
-    print_listing(listing, G_MAXUINT, 0);
+    sonde_print_listing(listing, G_MAXUINT, 0);
   else
     puts(_(views[view].if_empty));
   return sonde_finish_output();

@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 static const char *const view_names[] = {
-    "summary",  "functions", "top-down", "bottom-up", "flat",   "callers",   "callees",
-    "flame",    "source",    "assembly", "by-rank",   "sorted", "histogram", "timeline",
-    "stacks",   "parallel",  "balance",  "causes",    "mpi",    "sizes",     "matrix",
-    "messages", "files",     "io-sizes", "tracks",    NULL};
-static const char *const output_names[] = {"text", "csv", "json",       "folded",
-                                           "png",  "svg", "trace-json", NULL};
+    "summary",    "functions", "top-down", "bottom-up", "flat",    "callers",
+    "callees",    "flame",     "source",   "assembly",  "by-rank", "sorted",
+    "histogram",  "timeline",  "stacks",   "parallel",  "balance", "causes",
+    "mpi",        "sizes",     "matrix",   "messages",  "files",   "io-sizes",
+    "tracks",     "split",     "use",      "findings",  "hottest", "loops",
+    "assessment", "totals",    "changes",  "scaling",   "losses",  NULL};
+static const char *const output_names[] = {"text", "csv",        "json", "folded", "png",
+                                           "svg",  "trace-json", "html", NULL};
 
 void sonde_report_request_clear(SondeReportRequest *self) {
   SondeReportWords *words = &self->words;
@@ -57,15 +59,8 @@ static gboolean parse_size(SondeReportRequest *self) {
 }
 
 static gboolean parse_threshold(SondeReportRequest *self) {
-  char *text = self->words.threshold, *end;
   self->threshold = self->words.find ? 0 : 0.005;
-  if (!text)
-    return TRUE;
-  self->threshold = g_ascii_strtod(g_strstrip(g_strdelimit(text, ",", '.')), &end) / 100;
-  if (end > text && !end[strspn(end, " %")] && self->threshold >= 0 && self->threshold <= 1)
-    return TRUE;
-  sonde_say(_("--threshold needs a percentage, and got “%s”"), text);
-  return FALSE;
+  return sonde_parse_percentage("--threshold", self->words.threshold, 1, &self->threshold);
 }
 
 static gboolean parse_statistics(SondeReportRequest *self) {
@@ -86,6 +81,8 @@ static gboolean can_write(SondeReportView view, SondeOutput output) {
   gboolean is_plot = view >= SONDE_REPORT_BY_RANK && view <= SONDE_REPORT_HISTOGRAM;
   if (output == SONDE_OUTPUT_PNG || output == SONDE_OUTPUT_SVG)
     return is_plot || view == SONDE_REPORT_FLAME || view == SONDE_REPORT_TIMELINE;
+  if (output == SONDE_OUTPUT_HTML)
+    return view == SONDE_REPORT_SUMMARY;
   if (output == SONDE_OUTPUT_FOLDED)
     return view == SONDE_REPORT_SUMMARY || view == SONDE_REPORT_TOP_DOWN ||
            view == SONDE_REPORT_FLAME;
@@ -193,7 +190,11 @@ gboolean sonde_report_request_parse(SondeReportRequest *self, int *argc, char **
   const SondeSyntax syntax = {
       N_("DIR"), N_("Prints where the time went in a run of Sonde’s or an HPCToolkit database."),
       N_("Views:\n"
-         "  summary (the default), functions, top-down, bottom-up, flat, stacks\n"
+         "  summary (the default)                the overview; also html\n"
+         "  findings                             what to fix first\n"
+         "  split, use, hottest, loops, assessment   the overview’s other parts\n"
+         "  totals, changes; scaling, losses     of a comparison; of a scaling study\n"
+         "  functions, top-down, bottom-up, flat, stacks\n"
          "  callers, callees, source, assembly   of the dearest function, or of --scope\n"
          "  by-rank, sorted, histogram           of the total, or of --scope; also png, svg\n"
          "  flame                                also png, svg, folded\n"

@@ -30,6 +30,7 @@ typedef enum {
   SONDE_REPORT_FILES,
   SONDE_REPORT_IO_SIZES,
   SONDE_REPORT_TRACKS,
+  SONDE_REPORT_OVERVIEW_PART, // And after it the others, by SondeOverviewPart.
 
 } SondeReportView;
 
@@ -41,6 +42,7 @@ typedef enum {
   SONDE_OUTPUT_PNG,
   SONDE_OUTPUT_SVG,
   SONDE_OUTPUT_TRACE_JSON,
+  SONDE_OUTPUT_HTML,
 } SondeOutput;
 
 // As the user typed them.

@@ -1,4 +1,4 @@
-// The dearest functions, and the hot path.
+// The overview, the dearest functions, and the hot path.
 #include "report.h"
 
 #include "command.h"
@@ -78,6 +78,12 @@ int sonde_report_summary(const SondeReport *report) {
       request->scope)
     return sonde_report_tree(report);
   sonde_report_print_title(report);
+  g_autoptr(SondeOverview) overview = sonde_overview_new(report->sheet, NULL);
+  gboolean is_study = !overview->parts[SONDE_OVERVIEW_FUNCTIONS];
+  if (is_study || sonde_overview_has(overview, SONDE_OVERVIEW_FUNCTIONS))
+    sonde_print_overview(overview);
+  if (is_study)
+    return sonde_finish_output();
   g_autoptr(SondeTree) functions = sonde_tree_new(report->sheet, SONDE_VIEW_FUNCTIONS);
   guint n_shown = 0;
   for (guint i = 0; report->sheet->costs->n_metrics && i < report->shown->len; i++) {

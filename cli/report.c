@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "command.h"
+#include "insight/study/study.h"
 #include "installation.h"
 #include "query/description.h"
 #include "query/search.h"
@@ -77,12 +78,12 @@ static SondeMetrics *derive_metrics(SondeDatabase *database, char **formulas) {
 
 // Without a choice: as many measured ones as fit a terminal, from the main one on, and all derived.
 static void choose_usual_metrics(SondeReport *self) {
-  enum { USUAL_COUNT = 3 };
   const SondeCosts *costs = self->sheet->costs;
+  guint usual_count = sonde_study_get_kind(costs->tree->database) == SONDE_COMPARISON ? 2 : 3;
   for (guint i = 0; i < self->sheet->metrics->count; i++) {
     guint metric = i < costs->n_metrics ? (costs->main_metric + i) % costs->n_metrics : i;
     if (i < costs->n_metrics
-            ? self->shown->len < USUAL_COUNT && sonde_costs_get_total(costs, metric) != 0
+            ? self->shown->len < usual_count && sonde_costs_get_total(costs, metric) != 0
             : !self->sheet->metrics->all[metric].fault.message)
       g_array_append_val(self->shown, metric);
   }
@@ -189,6 +190,8 @@ static int write_view(const SondeReport *self) {
     sonde_say("%s", caveat);
   if (request->output == SONDE_OUTPUT_FOLDED)
     return sonde_report_flame(self);
+  if (request->view >= SONDE_REPORT_OVERVIEW_PART || request->output == SONDE_OUTPUT_HTML)
+    return sonde_report_overview(self);
   if (request->view >= SONDE_REPORT_PARALLEL)
     return sonde_report_parallel(self);
   return writers[request->view] ? writers[request->view](self) : sonde_report_tree(self);

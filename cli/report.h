@@ -1,6 +1,7 @@
 // The views of `sonde report`. Each writes to stdout and returns the exit status.
 #pragma once
 
+#include "insight/overview.h"
 #include "picture/picture.h"
 #include "report-request.h"
 
@@ -14,6 +15,7 @@ typedef struct {
 } SondeReport;
 
 int sonde_report_summary(const SondeReport *report);
+int sonde_report_overview(const SondeReport *report);
 int sonde_report_tree(const SondeReport *report);
 int sonde_report_flame(const SondeReport *report);
 int sonde_report_source(const SondeReport *report);
@@ -22,6 +24,9 @@ int sonde_report_plot(const SondeReport *report);
 int sonde_report_timeline(const SondeReport *report);
 int sonde_report_stacks(const SondeReport *report);
 int sonde_report_parallel(const SondeReport *report);
+
+// The verdict, and the first rows of the parts that a terminal can show.
+void sonde_print_overview(const SondeOverview *overview);
 
 // The command and the run's size, a line each.
 void sonde_report_print_title(const SondeReport *report);

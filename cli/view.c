@@ -6,13 +6,26 @@
 #include <unistd.h>
 
 int sonde_command_view(int argc, char **argv) {
+  static const char *const pages[] = {"overview", "profile", "timeline", "parallel",
+                                      "stacks",   "details", NULL};
+  g_autofree char *page = NULL;
+  const GOptionEntry options[] = {
+      {"page", 0, 0, G_OPTION_ARG_FILENAME, &page,
+       N_("overview (the default), profile, timeline, parallel, stacks or details"), N_("PAGE")},
+      {0}};
   const SondeSyntax syntax = {.arguments = N_("[DIR…]"),
-                              .summary = N_("Opens Sonde’s window, or one for each run.")};
-  if (!sonde_parse_options(&syntax, &argc, &argv))
+                              .summary = N_("Opens Sonde’s window, or one for each run."),
+                              .options = options};
+  int chosen =
+      sonde_parse_options(&syntax, &argc, &argv) ? sonde_choose("--page", page, pages) : -1;
+  if (chosen < 0)
     return SONDE_EXIT_USAGE;
   g_autofree char *window = sonde_installation_dup_path(SONDE_PART_WINDOW);
-  argv[0] = window;
-  execv(window, argv);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, window, "--page", pages[chosen], NULL);
+  g_strv_builder_addv(builder, (const char **)argv + 1);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  execv(window, words);
   sonde_say(errno == ENOENT
                 ? _("This Sonde has no window, as “%s” is not installed. “sonde report” "
                     "prints a run, and its folder opens on any other machine")

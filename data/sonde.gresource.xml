@@ -11,6 +11,7 @@
     <file>ui/flame-view.ui</file>
     <file>ui/formula-editor.ui</file>
     <file>ui/formula-entry.ui</file>
+    <file>ui/overview-page.ui</file>
     <file>ui/parallel-page.ui</file>
     <file>ui/position-list.ui</file>
     <file>ui/profile-page.ui</file>
@@ -31,6 +32,7 @@
     <file alias="actions/sonde-flatten-symbolic.svg">icons/sonde-flatten-symbolic.svg</file>
     <file alias="actions/sonde-formula-symbolic.svg">icons/sonde-formula-symbolic.svg</file>
     <file alias="actions/sonde-hot-path-symbolic.svg">icons/sonde-hot-path-symbolic.svg</file>
+    <file alias="actions/sonde-overview-symbolic.svg">icons/sonde-overview-symbolic.svg</file>
     <file alias="actions/sonde-pan-symbolic.svg">icons/sonde-pan-symbolic.svg</file>
     <file alias="actions/sonde-parallel-symbolic.svg">icons/sonde-parallel-symbolic.svg</file>
     <file alias="actions/sonde-select-range-symbolic.svg">icons/sonde-select-range-symbolic.svg</file>

@@ -12,7 +12,7 @@ from screen import Window
 @pytest.fixture
 def phases(window: Window, trial: Trial) -> Window:
     legacy.write(trial.run_folder)
-    window.open("run")
+    window.open("view", "--page", "profile", "run")
     window.expect_copy(r"main\t32\.0")
     return window
 
@@ -98,7 +98,7 @@ def test_find_zoom_flatten_and_follow_a_call(phases: Window) -> None:
 
 
 def test_zoom_pan_and_select_on_the_timeline(phases: Window) -> None:
-    phases.press("alt+2")
+    phases.press("alt+3")
     whole = read_region(phases, "In sight", 8)
     assert whole == (0, 4)
     phases.click((500, 300), button=4, times=4)
@@ -113,26 +113,26 @@ def test_zoom_pan_and_select_on_the_timeline(phases: Window) -> None:
     phases.drag((300, 300), (700, 300))
     first, last = read_region(phases, "Selected", 8)
     assert zoomed[0] < first < last < zoomed[1]
-    phases.press("alt+1", "Right", "Right")
+    phases.press("alt+2", "Right", "Right")
     expect_seconds(phases, "solve", 8 * (last - first))
     phases.press("ctrl+t")
     phases.type("5-7:2")
     phases.press("Escape")
     expect_seconds(phases, "solve", 2 * (last - first))
-    phases.press("alt+2")
+    phases.press("alt+3")
     assert read_region(phases, "Selected", 2) == (first, last)
-    phases.press("ctrl+shift+t", "alt+1")
+    phases.press("ctrl+shift+t", "alt+2")
     expect_seconds(phases, "solve", 17)
     phases.quit()
 
 
 def test_select_the_straggler_by_its_row(phases: Window) -> None:
-    phases.press("alt+2")
+    phases.press("alt+3")
     read_region(phases, "In sight", 8)
     phases.drag((780, 545), (880, 550), key="shift")
     first, last = read_region(phases, "Selected", 1)
     assert first > 3
-    phases.press("alt+1", "ctrl+2")
+    phases.press("alt+2", "ctrl+2")
     phases.expect_copy(r"(solve|kernel)\t", "Home")
     phases.press("ctrl+1", "Home", "Down")
     expect_seconds(phases, "main", last - first)
@@ -141,7 +141,7 @@ def test_select_the_straggler_by_its_row(phases: Window) -> None:
 def test_selection_in_an_own_run_equals_the_command(window: Window, trial: Trial) -> None:
     trial.shell(f"{CC} @/page-faults.c -o app")
     trial.record("./app")
-    window.open("run")
+    window.open("view", "--page", "profile", "run")
     whole = window.expect_copy(r"main\t")
     window.press("ctrl+t", "alt+i")
     window.type("20ms:0.06")
@@ -149,7 +149,7 @@ def test_selection_in_an_own_run_equals_the_command(window: Window, trial: Trial
     wait_for(lambda: window.expect_copy(r"main\t") != whole, "the range's costs")
     assert window.export("part.csv", "ctrl+shift+s") == report(
         trial, "--view", "top-down", "--time", "20ms:0.06")
-    window.press("alt+2")
+    window.press("alt+3")
     read_region(window, "Selected", 1)
     assert window.export("spans.csv", "ctrl+s").startswith(b"rank,thread,gpu_stream,start,end,")
     window.quit()
@@ -159,13 +159,13 @@ def test_parallel_page_leads_to_the_source(window: Window, trial: Trial) -> None
     need("mpicc.mpich")
     trial.shell("mpicc.mpich -O2 -g @/ranks.c -o ranks")
     trial.record("./ranks", options=["-e", "io", "-e", "memory"], launcher=["mpirun.mpich", "-np", "2"])
-    window.open("run")
-    window.press("alt+2", "plus", "alt+3")
+    window.open("view", "--page", "profile", "run")
+    window.press("alt+3", "plus", "alt+4")
     page = window.expect_copy(r"Load balance\t.*\n\d\d\.\d%")
     assert re.search(r"\nburn\tsolve\tranks.c:\d+\trank 1", page)
     assert re.search(r"\nMPI_Isend\texchange\tranks.c:\d+\t.*\t40\t164 kB", page)
     window.press("Tab", "Return")
     window.expect_source_line(r".*burn\(0\.01")
-    window.press("alt+3", "Left", "Return", "alt+3")
+    window.press("alt+4", "Left", "Return", "alt+4")
     window.expect_copy(r"Load balance\t.*\n100\.0%")
     window.quit()

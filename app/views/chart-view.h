@@ -9,7 +9,7 @@
 #define SONDE_TYPE_CHART_VIEW (sonde_chart_view_get_type())
 G_DECLARE_FINAL_TYPE(SondeChartView, sonde_chart_view, SONDE, CHART_VIEW, GtkDrawingArea)
 
-// Of `chart`, the listing, `elapsed` and `n_ranks` count. The listing must last until the next
+// Of `chart`, the listing, `top` and `n_ranks` count. The listing must last until the next
 // call.
 void sonde_chart_view_show(SondeChartView *view, const SondeChartType *type, SondeChart chart);
 

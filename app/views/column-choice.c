@@ -1,5 +1,7 @@
 #include "column-choice.h"
 
+#include "insight/study/study.h"
+
 typedef struct {
   const char *metric; // Interned.
   guint rest;         // The column less its metric.
@@ -51,7 +53,8 @@ SondeColumnChoice *sonde_column_choice_new(const SondeSheet *sheet) {
   SondeColumnChoice *self = g_object_new(SONDE_TYPE_COLUMN_CHOICE, NULL);
   const SondeCosts *costs = sheet->costs;
   sonde_column_choice_meet(self, sheet->metrics);
-  for (guint i = 0, count = 0; i < costs->n_metrics * 2 && count < MOST_COLUMNS; i++) {
+  guint most = sonde_study_get_kind(costs->tree->database) == SONDE_COMPARISON ? 4 : MOST_COLUMNS;
+  for (guint i = 0, count = 0; i < costs->n_metrics * 2 && count < most; i++) {
     guint column = (costs->main_metric * 2 + i) % (costs->n_metrics * 2);
     if (!is_usual(costs, column))
       continue;

@@ -10,6 +10,7 @@ typedef struct {
   const SondeListing *listing;
   GtkSizeGroup *widths[SONDE_MOST_LISTING_COLUMNS]; // NULL for a column that is not shown.
   guint n_shown;
+  gboolean leads_to_calls;
 } State;
 
 static void free_state(gpointer data) {
@@ -19,8 +20,9 @@ static void free_state(gpointer data) {
   g_free(self);
 }
 
-void sonde_show_call(gpointer widget, guint32 context) {
-  gtk_widget_activate_action(widget, "run.show-context", "(ubb)", context, FALSE, TRUE);
+void sonde_show_context(gpointer widget, guint32 context, gboolean is_call) {
+  if (context)
+    gtk_widget_activate_action(widget, "run.show-context", "(ubb)", context, FALSE, is_call);
 }
 
 // Row -1 is the head.
@@ -61,7 +63,8 @@ static void add_rows(GtkListBox *list, State *self, guint end) {
 static void on_row_activated(GtkListBox *list, GtkListBoxRow *row, State *self) {
   int index = gtk_list_box_row_get_index(row);
   if ((guint)index < self->n_shown) {
-    sonde_show_call(list, sonde_listing_get(self->listing, index)->context);
+    sonde_show_context(list, sonde_listing_get(self->listing, index)->context,
+                       self->leads_to_calls);
     return;
   }
   gtk_widget_grab_focus(GTK_WIDGET(gtk_list_box_get_row_at_index(list, index - 1)));
@@ -77,12 +80,14 @@ static void add_head(GtkListBoxRow *row, GtkListBoxRow *before, gpointer self) {
   gtk_list_box_row_set_header(row, head);
 }
 
-GtkWidget *sonde_listing_view_new(const SondeListing *listing, guint n_first) {
+GtkWidget *sonde_listing_view_new(const SondeListing *listing, guint n_first,
+                                  gboolean leads_to_calls) {
   GtkListBox *list =
       g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
                    (const char *[]){"boxed-list", "listing", NULL}, NULL);
   State *self = g_new0(State, 1);
   self->listing = listing;
+  self->leads_to_calls = leads_to_calls;
   for (guint column = 0; column < listing->n_columns; column++)
     self->widths[column] =
         sonde_listing_shows(listing, column) ? gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL) : NULL;
@@ -91,4 +96,18 @@ GtkWidget *sonde_listing_view_new(const SondeListing *listing, guint n_first) {
   add_rows(list, self, n_first);
   g_signal_connect(list, "row-activated", G_CALLBACK(on_row_activated), self);
   return GTK_WIDGET(list);
+}
+
+void sonde_append_listing(GString *text, const SondeListing *listing) {
+  for (guint row = 0; listing->rows->len && row <= listing->rows->len; row++) {
+    for (guint column = 0; column < listing->n_columns; column++) {
+      if (!sonde_listing_shows(listing, column))
+        continue;
+      g_autofree char *cell = row ? sonde_listing_format(listing, row - 1, column)
+                                  : g_strdup(_(listing->columns[column].label));
+      g_string_append_printf(text, "%s\t", cell);
+    }
+    g_string_append(g_string_truncate(text, text->len - (text->len > 0)),
+                    row < listing->rows->len ? "\n" : "\n\n");
+  }
 }

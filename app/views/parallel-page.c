@@ -13,7 +13,7 @@ enum { CAUSES, SITES, FILES, N_LISTS, SIZES = N_LISTS, IO_SIZES, PAIRS, N_LISTIN
 
 typedef struct {
   SondeCosts *costs;
-  SondePalette *palette;
+
   SondeBalance balance;
   SondeListing *listings[N_LISTINGS];
 } Answers;
@@ -34,7 +34,7 @@ G_DEFINE_FINAL_TYPE(SondeParallelPage, sonde_parallel_page, ADW_TYPE_BIN)
 
 static void clear_answers(Answers *self) {
   g_clear_pointer(&self->costs, sonde_costs_unref);
-  g_clear_pointer(&self->palette, sonde_palette_unref);
+
   sonde_balance_clear(&self->balance);
   for (guint i = 0; i < N_LISTINGS; i++)
     g_clear_pointer(&self->listings[i], sonde_listing_free);
@@ -50,9 +50,7 @@ static void find(gpointer data, const SondeJob *job) {
       sonde_list_wait_causes,   sonde_list_mpi_sites, sonde_list_files,
       sonde_list_message_sizes, sonde_list_io_sizes,  sonde_list_pairs};
   Answers *self = data;
-  g_autoptr(SondeLens) states =
-      sonde_lens_new(self->costs->tree, self->palette, (SondeFocus){.is_by_state = TRUE});
-  if (!sonde_balance_measure(&self->balance, self->costs, states, job, NULL))
+  if (!sonde_balance_measure(&self->balance, self->costs, job, NULL))
     return;
   for (guint i = 0; i < N_LISTINGS; i++)
     self->listings[i] = listers[i](self->costs);
@@ -80,7 +78,7 @@ static void show_charts(SondeParallelPage *self) {
     gtk_label_set_text(figures[i], *text ? text : "–");
   }
   sonde_chart_view_show(self->bars, &sonde_balance_chart,
-                        (SondeChart){balance->units, .elapsed = sonde_balance_get_efficiency(
+                        (SondeChart){balance->units, .top = sonde_balance_get_efficiency(
                                                          balance, SONDE_EFFICIENCY_ELAPSED)});
   sonde_chart_view_show(self->sizes, &sonde_size_chart, (SondeChart){listings[SIZES]});
   sonde_chart_view_show(self->io_sizes, &sonde_size_chart, (SondeChart){listings[IO_SIZES]});
@@ -103,7 +101,8 @@ static void on_found(gpointer owner, gpointer data) {
   for (guint i = 0; i < N_LISTS; i++) {
     if (gtk_widget_get_focus_child(GTK_WIDGET(holders[i])))
       gtk_widget_grab_focus(GTK_WIDGET(self->bars));
-    adw_bin_set_child(holders[i], sonde_listing_view_new(self->shown.listings[i], n_first[i]));
+    adw_bin_set_child(holders[i],
+                      sonde_listing_view_new(self->shown.listings[i], n_first[i], TRUE));
     show_section(holders[i], self->shown.listings[i]);
   }
   show_charts(self);
@@ -123,7 +122,7 @@ static void bring_up_to_date(SondeParallelPage *self) {
   gtk_widget_set_opacity(self->content, is_current ? 1 : 0.5);
   if (is_current)
     return;
-  Answers answers = {sonde_costs_ref(costs), sonde_palette_ref(self->run->palette)};
+  Answers answers = {sonde_costs_ref(costs)};
   sonde_work_start(&self->finding, self, &type, g_memdup2(&answers, sizeof answers));
 }
 
@@ -146,27 +145,11 @@ static void on_bar_activated(SondeParallelPage *self, guint row) {
 
 static void on_chart_activated(SondeParallelPage *self, guint row, SondeChartView *chart) {
   guint which = chart == self->matrix ? PAIRS : chart == self->sizes ? SIZES : IO_SIZES;
-  guint32 context = sonde_listing_get(self->shown.listings[which], row)->context;
-  if (context)
-    sonde_show_call(self, context);
+  sonde_show_context(self, sonde_listing_get(self->shown.listings[which], row)->context, TRUE);
 }
 
 static void zoom(GSimpleAction *, GVariant *steps, gpointer self) {
   sonde_chart_view_zoom(SONDE_PARALLEL_PAGE(self)->matrix, g_variant_get_int32(steps));
-}
-
-static void append_listing(GString *text, const SondeListing *listing) {
-  for (guint row = 0; listing->rows->len && row <= listing->rows->len; row++) {
-    for (guint column = 0; column < listing->n_columns; column++) {
-      if (!sonde_listing_shows(listing, column))
-        continue;
-      g_autofree char *cell = row ? sonde_listing_format(listing, row - 1, column)
-                                  : g_strdup(_(listing->columns[column].label));
-      g_string_append_printf(text, "%s\t", cell);
-    }
-    g_string_append(g_string_truncate(text, text->len - (text->len > 0)),
-                    row < listing->rows->len ? "\n" : "\n\n");
-  }
 }
 
 static void copy(GSimpleAction *, GVariant *, gpointer data) {
@@ -174,10 +157,10 @@ static void copy(GSimpleAction *, GVariant *, gpointer data) {
   if (!self->shown.costs)
     return;
   g_autoptr(GString) text = g_string_new(NULL);
-  append_listing(text, self->shown.balance.efficiency);
-  append_listing(text, self->shown.balance.units);
+  sonde_append_listing(text, self->shown.balance.efficiency);
+  sonde_append_listing(text, self->shown.balance.units);
   for (guint i = 0; i < N_LISTS; i++)
-    append_listing(text, self->shown.listings[i]);
+    sonde_append_listing(text, self->shown.listings[i]);
   gdk_clipboard_set_text(gtk_widget_get_clipboard(data), text->str);
 }
 

@@ -179,15 +179,18 @@ static void take_tally(gpointer data, guint32 index, const SondeTally *measured)
 static void add_charges(const Attribution *self) {
   const SondeCharge *charges = self->charges + self->task->first_charge;
   SondeWork *work = (SondeWork *)self->work->data;
-  sonde_spread_charges(charges, self->task->n_charges, work, self->work->len);
-  for (guint i = 0; i < self->work->len; i++)
-    if (work[i].ns >= 1)
-      add_tally(self, charges->thread,
-                (SondeTally){work[i].from_ns,
-                             work[i].to_ns,
-                             {.ns = (guint64)work[i].ns},
-                             work[i].context,
-                             .kind = SONDE_TALLY_BLAME});
+  for (SondeWaitPlace place = SONDE_AT_COLLECTIVE; place <= SONDE_AT_MESSAGE; place++) {
+    sonde_spread_charges(charges, self->task->n_charges, place, work, self->work->len);
+    for (guint i = 0; i < self->work->len; i++)
+      if (work[i].ns >= 1)
+        add_tally(self, charges->thread,
+                  (SondeTally){work[i].from_ns,
+                               work[i].to_ns,
+                               {.ns = (guint64)work[i].ns},
+                               work[i].context,
+                               place,
+                               SONDE_TALLY_BLAME});
+  }
   g_array_set_size(self->work, 0);
 }
 

@@ -130,6 +130,7 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
       {"own_allocator", N_("%d processes have their allocator in the executable, where its calls "
                            "cannot be counted. Link it as a shared library.")},
       {"slowed_samples", NULL},
+      {"migrations", NULL},
       {"pauses", NULL}};
   for (gsize i = 0; i < G_N_ELEMENTS(tallies); i++) {
     gint64 count = add_up(survey, tallies[i][0]);
@@ -143,6 +144,9 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
   gint64 period_ns = sonde_run_process_get_number(survey->processes->pdata[0], "cpu_period_ns");
   json_object_set_double_member(facts->audit, "cpu_rate_hz",
                                 period_ns ? 1e9 / (double)period_ns : 0);
+  json_object_set_int_member(
+      facts->audit, "vector_bits",
+      sonde_run_process_get_number(survey->processes->pdata[0], "vector_bits"));
   json_object_set_double_member(facts->audit, "sampled_cpu_seconds", (double)counts->cpu_us / 1e6);
   static const char *const times[][2] = {{"real_cpu_seconds", "real_cpu_ns"},
                                          {"overhead_seconds", "overhead_ns"},

@@ -18,13 +18,17 @@ static double measure_overlap(const SondeWork *work, const SondeCharge *charge) 
 }
 
 // The samples that a charge covers whole get it as a rate, so that it costs the same however many.
-void sonde_spread_charges(const SondeCharge *charges, gsize n_charges, SondeWork *work,
-                          gsize count) {
+void sonde_spread_charges(const SondeCharge *charges, gsize n_charges, SondeWaitPlace place,
+                          SondeWork *work, gsize count) {
   g_autofree double *ns_before = g_new0(double, count + 1),
                     *rate_changes = g_new0(double, count + 1);
-  for (gsize i = 0; i < count; i++)
+  for (gsize i = 0; i < count; i++) {
     ns_before[i + 1] = ns_before[i] + (double)(work[i].to_ns - work[i].from_ns);
+    work[i].ns = 0;
+  }
   for (const SondeCharge *charge = charges; count && charge < charges + n_charges; charge++) {
+    if (charge->place != place)
+      continue;
     gsize first = find_work(work, count, charge->from_ns),
           end = find_work(work, count, charge->to_ns);
     end += end < count && work[end].from_ns < charge->to_ns;

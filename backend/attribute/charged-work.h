@@ -10,6 +10,7 @@ typedef struct {
   double ns; // What it is charged with.
 } SondeWork;
 
-// A charge for a time without samples goes to one just before it, or else is dropped.
-void sonde_spread_charges(const SondeCharge *charges, gsize n_charges, SondeWork *work,
-                          gsize count);
+// Takes the charges of one place of waiting. One for a time without samples goes to one just before
+// it, or else is dropped.
+void sonde_spread_charges(const SondeCharge *charges, gsize n_charges, SondeWaitPlace place,
+                          SondeWork *work, gsize count);

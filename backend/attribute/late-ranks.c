@@ -202,7 +202,9 @@ static guint32 find_late(Finder *self, guint32 process, Stay *stay) {
 typedef struct Link Link;
 struct Link {
   const Link *waiter;
-  guint32 process, length;
+  guint32 process;
+  SondeWaitPlace place; // Of the first waiter.
+  guint32 length;
 };
 
 static gboolean is_on_chain(const Link *link, guint32 process) {
@@ -231,7 +233,7 @@ static void charge(Finder *self, const Link *link, Stay *stay, double from_ns, d
   if (direct_ns >= 1)
     g_array_append_vals(self->charges,
                         &(SondeCharge){start_ns + (gint64)from_ns, start_ns + (gint64)to_ns,
-                                       (guint64)direct_ns, late, party->thread},
+                                       (guint64)direct_ns, late, party->thread, link->place},
                         1);
   for (guint i = find_stay(party->stays, from_ns); late_ns > 0 && i < party->stays->len; i++) {
     Stay *next = &g_array_index(party->stays, Stay, i);
@@ -239,8 +241,8 @@ static void charge(Finder *self, const Link *link, Stay *stay, double from_ns, d
       break;
     if (!next->stay->group || next->stay->group != stay->stay->group ||
         next->stay->number != stay->stay->number)
-      charge(self, &(Link){link, late, link->length + 1}, next, fmax(from_ns, next->from_ns),
-             fmin(to_ns, next->to_ns),
+      charge(self, &(Link){link, late, link->place, link->length + 1}, next,
+             fmax(from_ns, next->from_ns), fmin(to_ns, next->to_ns),
              (ns - direct_ns) * measure_overlap(next, from_ns, to_ns) / late_ns);
   }
 }
@@ -268,7 +270,9 @@ GArray *sonde_find_late_ranks(const SondeSurvey *survey) {
     const GArray *stays = get_process(&self, process)->stays;
     for (guint i = 0; i < stays->len; i++) {
       Stay stay = place_stay(&self, process, &g_array_index(stays, SondeRunStay, i));
-      charge(&self, &(Link){NULL, process}, &stay, stay.from_ns, stay.to_ns, (double)stay.stay->ns);
+      charge(&self,
+             &(Link){NULL, process, stay.stay->group ? SONDE_AT_COLLECTIVE : SONDE_AT_MESSAGE},
+             &stay, stay.from_ns, stay.to_ns, (double)stay.stay->ns);
     }
   }
   for (guint32 process = 0; process < count; process++) {

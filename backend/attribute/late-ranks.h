@@ -13,6 +13,7 @@ typedef struct {
   guint64 from_ns, to_ns, ns;
   guint32 process; // Its place in the survey.
   guint32 thread;
+  guint64 place; // A SondeWaitPlace.
 } SondeCharge;
 
 // The SondeCharge of a concluded survey, by process.

@@ -163,3 +163,19 @@ char *sonde_quote_json(const char *text) {
   g_autoptr(JsonNode) node = json_node_init_string(json_node_alloc(), text);
   return json_to_string(node, FALSE);
 }
+
+double sonde_facts_get_number(const SondeFacts *self, const char *key) {
+  JsonNode *node = self ? json_object_get_member(self->audit, key) : NULL;
+  return node && JSON_NODE_HOLDS_VALUE(node) ? json_node_get_double(node) : 0;
+}
+
+GPtrArray *sonde_facts_list_strings(const SondeFacts *self, const char *key) {
+  JsonNode *node = self ? json_object_get_member(self->audit, key) : NULL;
+  JsonArray *list = node && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+  GPtrArray *strings = g_ptr_array_new();
+  for (guint i = 0; list && i < json_array_get_length(list); i++) {
+    const char *item = json_node_get_string(json_array_get_element(list, i));
+    g_ptr_array_add(strings, (gpointer)(item ? item : ""));
+  }
+  return strings;
+}

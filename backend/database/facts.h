@@ -27,6 +27,10 @@ SondeFacts *sonde_facts_new(void);
 void sonde_facts_free(SondeFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeFacts, sonde_facts_free)
 
+// A member of the audit. One that is missing or of another type, or has no facts, gives 0 or none.
+double sonde_facts_get_number(const SondeFacts *facts, const char *key);
+GPtrArray *sonde_facts_list_strings(const SondeFacts *facts, const char *key);
+
 // `text` as a JSON string, with its quotes.
 char *sonde_quote_json(const char *text);
 

@@ -1,4 +1,5 @@
-// Draws a flame graph, with the callers above their callees.
+// Draws a flame graph, with the callers above their callees. In a comparison, colour
+// shows the change.
 #pragma once
 
 #include "ink.h"

@@ -22,24 +22,18 @@ static const SondeListingColumn efficiency_columns[] = {
     {"elapsed", N_("Elapsed"), "s"},
     {0}};
 
-typedef struct {
-  const SondeProfile *who;
-  double seconds[SONDE_N_ACTIVITIES];
-  double running;
-} Thread;
-
 // A launcher that was recorded with its job is no part of it.
-static GArray *measure_threads(const SondeCosts *costs, const SondeLens *states,
-                               const SondeJob *job, GError **error) {
+static GArray *measure_threads(const SondeCosts *costs, const SondeJob *job, GError **error) {
   const SondeCallTree *tree = costs->tree;
   const SondeProfile *profiles = sonde_database_get_profiles(tree->database, NULL);
+  g_autoptr(SondeLens) states = sonde_lens_new(tree, NULL, (SondeFocus){.is_by_state = TRUE});
   gboolean has_ranks = sonde_database_count_ranks(tree->database) > 0;
-  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(Thread));
+  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(SondeThreadTime));
   g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(guint32));
   g_autofree double *times = g_new0(double, 2 * (gsize)tree->n_contexts);
   for (guint i = 0; i < costs->region.profiles->len; i++) {
     guint32 profile = g_array_index(costs->region.profiles, guint32, i);
-    Thread thread = {&profiles[profile]};
+    SondeThreadTime thread = {profile, &profiles[profile]};
     if (!sonde_job_advance(job, _("Adding up samples"), i, costs->region.profiles->len, error))
       return NULL;
     if (thread.who->gpu_stream >= 0 || (has_ranks && thread.who->rank < 0))
@@ -59,7 +53,7 @@ static GArray *measure_threads(const SondeCosts *costs, const SondeLens *states,
 
 // They are in order of rank. Each rank keeps its busiest.
 static void drop_idle(GArray *list) {
-  Thread *threads = (Thread *)list->data;
+  SondeThreadTime *threads = (SondeThreadTime *)list->data;
   double most = 0;
   for (guint i = 0; i < list->len; i++)
     most = fmax(most, threads[i].running);
@@ -75,7 +69,7 @@ static void drop_idle(GArray *list) {
   g_array_set_size(list, kept);
 }
 
-static SondeListing *list_units(const Thread *threads, guint count) {
+static SondeListing *list_units(const SondeThreadTime *threads, guint count) {
   SondeListing *units = sonde_listing_new(unit_columns);
   gboolean is_by_rank = count && threads[0].who->rank != threads[count - 1].who->rank;
   for (guint i = 0; i < count; i++) {
@@ -93,7 +87,8 @@ static SondeListing *list_units(const Thread *threads, guint count) {
   return units;
 }
 
-static SondeListing *list_efficiency(const SondeCosts *costs, const Thread *threads, guint count) {
+static SondeListing *list_efficiency(const SondeCosts *costs, const SondeThreadTime *threads,
+                                     guint count) {
   guint64 start_ns, end_ns;
   sonde_database_get_time_range(costs->tree->database, &start_ns, &end_ns);
   double elapsed =
@@ -101,8 +96,7 @@ static SondeListing *list_efficiency(const SondeCosts *costs, const Thread *thre
       1e9;
   double mean = 0, most = 0;
   for (guint i = 0; i < count; i++) {
-    double useful =
-        threads[i].seconds[SONDE_ACTIVITY_COMPUTING] + threads[i].seconds[SONDE_ACTIVITY_IO];
+    double useful = sonde_thread_time_get_useful(&threads[i]);
     mean += useful / count;
     most = fmax(most, useful);
   }
@@ -112,18 +106,20 @@ static SondeListing *list_efficiency(const SondeCosts *costs, const Thread *thre
   return efficiency;
 }
 
-gboolean sonde_balance_measure(SondeBalance *self, const SondeCosts *costs, const SondeLens *states,
-                               const SondeJob *job, GError **error) {
-  g_autoptr(GArray) threads = measure_threads(costs, states, job, error);
+gboolean sonde_balance_measure(SondeBalance *self, const SondeCosts *costs, const SondeJob *job,
+                               GError **error) {
+  g_autoptr(GArray) threads = measure_threads(costs, job, error);
   if (!threads)
     return FALSE;
   drop_idle(threads);
-  self->units = list_units((const Thread *)threads->data, threads->len);
-  self->efficiency = list_efficiency(costs, (const Thread *)threads->data, threads->len);
+  self->threads = g_array_ref(threads);
+  self->units = list_units((const SondeThreadTime *)threads->data, threads->len);
+  self->efficiency = list_efficiency(costs, (const SondeThreadTime *)threads->data, threads->len);
   return TRUE;
 }
 
 void sonde_balance_clear(SondeBalance *self) {
+  g_clear_pointer(&self->threads, g_array_unref);
   g_clear_pointer(&self->units, sonde_listing_free);
   g_clear_pointer(&self->efficiency, sonde_listing_free);
 }

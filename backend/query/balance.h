@@ -20,15 +20,27 @@ static inline guint sonde_balance_column(SondeActivity activity) {
 }
 
 typedef struct {
+  guint32 profile;
+  const SondeProfile *who;
+  double seconds[SONDE_N_ACTIVITIES];
+  double running;
+} SondeThreadTime;
+
+static inline double sonde_thread_time_get_useful(const SondeThreadTime *thread) {
+  return thread->seconds[SONDE_ACTIVITY_COMPUTING] + thread->seconds[SONDE_ACTIVITY_IO];
+}
+
+typedef struct {
+  GArray *threads; // SondeThreadTime, by rank, without those that hardly ever run.
   // A row for each rank, with the mean seconds of its threads, or with one rank for each thread.
-  // Threads that hardly ever run are left out.
+
   SondeListing *units;
   SondeListing *efficiency; // One row.
 } SondeBalance;
 
-// `states` is a lens by state. There must be a trace.
-gboolean sonde_balance_measure(SondeBalance *balance, const SondeCosts *costs,
-                               const SondeLens *states, const SondeJob *job, GError **error);
+// There must be a trace.
+gboolean sonde_balance_measure(SondeBalance *balance, const SondeCosts *costs, const SondeJob *job,
+                               GError **error);
 void sonde_balance_clear(SondeBalance *balance);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeBalance, sonde_balance_clear)
 

@@ -57,6 +57,11 @@ SondeCallTree *sonde_call_tree_ref(SondeCallTree *tree);
 void sonde_call_tree_unref(SondeCallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeCallTree, sonde_call_tree_unref)
 
+// The tree without filters.
+static inline SondeCallTree *sonde_call_tree_get_whole(SondeCallTree *tree) {
+  return tree->whole ? tree->whole : tree;
+}
+
 // The node that bears the cost of the context above this node's: for a callee, the calling line.
 static inline guint32 sonde_call_tree_get_origin(SondeCallTree *tree, guint32 node) {
   return tree->node_by_context[tree->contexts[tree->nodes[node].context].parent];
@@ -67,6 +72,13 @@ static inline guint32 sonde_call_tree_find_function(SondeCallTree *tree, guint32
   while (tree->scopes[scope].kind == SONDE_KIND_LOOP || tree->scopes[scope].kind == SONDE_KIND_LINE)
     scope = tree->scopes[scope].parent;
   return scope;
+}
+
+// The function that the node's code really runs in, which for inlined code is its host, or 0.
+static inline guint32 sonde_call_tree_find_host(SondeCallTree *tree, guint32 node) {
+  while (node && tree->nodes[node].kind != SONDE_KIND_FUNCTION)
+    node = tree->nodes[node].parent;
+  return node;
 }
 
 // The frame that called this one, or 0.

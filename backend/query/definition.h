@@ -37,3 +37,11 @@ gboolean sonde_definition_save(const SondeDatabase *database, const SondeDefinit
 
 // The usual derived metrics whose inputs this run has.
 GPtrArray *sonde_list_presets(const SondeDatabase *database);
+
+// What counters go by, for the function below.
+#define SONDE_CYCLE_NAMES "cycles|cpu-cycles|PAPI_TOT_CYC|PERF_COUNT_HW_CPU_CYCLES"
+#define SONDE_INSTRUCTION_NAMES "instructions|PAPI_TOT_INS|PERF_COUNT_HW_INSTRUCTIONS"
+#define SONDE_BRANCH_MISS_NAMES "branch-misses|PAPI_BR_MSP|PERF_COUNT_HW_BRANCH_MISSES"
+
+// The first whose whole name matches a regular expression, or -1.
+int sonde_find_measured_metric(const SondeDatabase *database, const char *names);

@@ -8,7 +8,7 @@
 typedef struct {
   GArray *details;
   const char *group;
-  JsonObject *audit;
+  const SondeFacts *facts;
 } Writer;
 
 static double get_elapsed_seconds(const SondeDatabase *database) {
@@ -80,20 +80,16 @@ static void add(Writer *self, const char *label, char *value) {
 }
 
 static double get_number(const Writer *self, const char *key) {
-  JsonNode *node = json_object_get_member(self->audit, key);
-  return node && JSON_NODE_HOLDS_VALUE(node) ? json_node_get_double(node) : 0;
+  return sonde_facts_get_number(self->facts, key);
 }
 
 static char *join_list(const Writer *self, const char *key, const char *separator) {
   enum { MOST = 12 };
-  JsonNode *node = json_object_get_member(self->audit, key);
-  JsonArray *list = node && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
-  guint count = list ? json_array_get_length(list) : 0;
+  g_autoptr(GPtrArray) list = sonde_facts_list_strings(self->facts, key);
+  guint count = list->len;
   GString *text = g_string_new(NULL);
-  for (guint i = 0; i < MIN(count, MOST); i++) {
-    const char *item = json_node_get_string(json_array_get_element(list, i));
-    g_string_append_printf(text, "%s%s", i ? separator : "", item ? item : "");
-  }
+  for (guint i = 0; i < MIN(count, MOST); i++)
+    g_string_append_printf(text, "%s%s", i ? separator : "", (const char *)list->pdata[i]);
   if (count > MOST)
     g_string_append_printf(g_string_append(text, separator), _("and %u more"), count - MOST);
   return g_string_free(text, FALSE);
@@ -149,8 +145,7 @@ static void clear_detail(gpointer detail) {
 
 GArray *sonde_describe_run(const SondeDatabase *database) {
   const SondeFacts *facts = sonde_database_get_facts(database);
-  Writer writer = {g_array_new(FALSE, FALSE, sizeof(SondeDetail)), _("Run"),
-                   facts ? facts->audit : NULL};
+  Writer writer = {g_array_new(FALSE, FALSE, sizeof(SondeDetail)), _("Run"), facts};
   g_array_set_clear_func(writer.details, clear_detail);
   add(&writer, _("Title"), g_strdup(sonde_database_get_title(database)));
   add(&writer, _("Command"), g_strdup(facts ? facts->command : ""));

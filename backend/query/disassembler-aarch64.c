@@ -22,4 +22,18 @@ static gsize spell(const guint8 *bytes, gsize available, guint64 address, GStrin
   return INSTRUCTION_BYTES;
 }
 
-const SondeDisassembler sonde_disassembler = {EM_AARCH64, spell};
+static SondeTraits examine(const guint8 *bytes, gsize available) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  spell(bytes, available, 0, text);
+  gboolean is_arithmetic =
+      g_regex_match_simple("^f(add|sub|mul|div|sqrt|n?m(add|sub)|ml[as]) ", text->str, 0, 0);
+  return (SondeTraits){INSTRUCTION_BYTES,
+                       !is_arithmetic            ? 0
+                       : strstr(text->str, " v") ? 128
+                                                 : 64,
+                       g_regex_match_simple("^([fsu]div|fsqrt) ", text->str, 0, 0),
+                       g_regex_match_simple("^(ldu?r|stu?r).*\\[(sp|x29)", text->str, 0, 0),
+                       g_regex_match_simple("\\b[xw]2[1-8]\\b", text->str, 0, 0)};
+}
+
+const SondeDisassembler sonde_disassembler = {EM_AARCH64, spell, examine};

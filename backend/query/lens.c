@@ -61,15 +61,19 @@ static Look *look_at_nodes(SondeLens *self, SondeCallTree *tree) {
 
 SondeLens *sonde_lens_new(SondeCallTree *tree, SondePalette *palette, SondeFocus focus) {
   SondeLens *self = g_atomic_rc_box_new(SondeLens);
-  *self = (SondeLens){sonde_call_tree_ref(tree),         sonde_palette_ref(palette),      focus, 0,
-                      g_new0(guint32, tree->n_contexts), g_new0(guint8, tree->n_contexts)};
-  SondeCallTree *seen = focus.is_by_state && tree->whole ? tree->whole : tree;
+  *self = (SondeLens){sonde_call_tree_ref(tree),
+                      palette ? sonde_palette_ref(palette) : NULL,
+                      focus,
+                      0,
+                      g_new0(guint32, tree->n_contexts),
+                      g_new0(guint8, tree->n_contexts)};
+  SondeCallTree *seen = focus.is_by_state ? sonde_call_tree_get_whole(tree) : tree;
   g_autofree Look *looks = look_at_nodes(self, seen);
   for (guint32 context = 1; context < tree->n_contexts; context++) {
     Look look = looks[seen->node_by_context[context]];
     self->key_by_context[context] = look.key;
     self->shade_by_context[context] =
-        (focus.is_by_state ? look.key : palette->slot_by_scope[look.key]) +
+        (focus.is_by_state || !palette ? look.key : palette->slot_by_scope[look.key]) +
         (look.is_lit ? 0 : SONDE_DIMMED);
   }
   return self;
@@ -82,7 +86,7 @@ SondeLens *sonde_lens_ref(SondeLens *self) {
 static void clear(gpointer data) {
   SondeLens *self = data;
   sonde_call_tree_unref(self->tree);
-  sonde_palette_unref(self->palette);
+  g_clear_pointer(&self->palette, sonde_palette_unref);
   g_free(self->key_by_context);
   g_free(self->shade_by_context);
 }

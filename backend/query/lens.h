@@ -34,6 +34,7 @@ typedef struct {
   guint8 *shade_by_context;
 } SondeLens;
 
+// A lens by state needs no palette.
 SondeLens *sonde_lens_new(SondeCallTree *tree, SondePalette *palette, SondeFocus focus);
 SondeLens *sonde_lens_ref(SondeLens *lens);
 void sonde_lens_unref(SondeLens *lens);

@@ -6,14 +6,16 @@
 // Units of columns that are no amounts.
 #define SONDE_TEXT_UNIT NULL
 #define SONDE_SHARE_UNIT "%"
+#define SONDE_RATIO_UNIT "x"
 #define SONDE_INDEX_UNIT "#"
 #define SONDE_BOUND_UNIT "2"  // Bytes that are a power of two.
 #define SONDE_MOMENT_UNIT "@" // Seconds from the start of the run.
 
 typedef struct {
-  const char *name;  // For exports. NULL ends a list of columns.
+  const char *name;  // For exports, which leave out one named "". NULL ends a list of columns.
   const char *label; // Untranslated. Without one, only exports have the column.
   const char *unit;
+  gboolean is_signed; // A change, which shows its plus too.
 } SondeListingColumn;
 
 enum { SONDE_MOST_LISTING_COLUMNS = 10 };
@@ -23,17 +25,20 @@ typedef struct {
     double number;
     const char *text;
   } cells[SONDE_MOST_LISTING_COLUMNS];
-  guint32 context; // Where most of it happened, or 0.
-  double weight;   // How much happened there.
+  guint32 context;  // Where most of it happened, or 0.
+  double weight;    // How much happened there.
+  const char *unit; // If not NULL, that of the columns which are plain counts.
 } SondeListingRow;
 
 typedef struct {
-  const SondeListingColumn *columns;
+  SondeListingColumn columns[SONDE_MOST_LISTING_COLUMNS];
   guint n_columns;
   GArray *rows;
   GStringChunk *texts;
+  gboolean has_scope_names; // In its first column, which people read translated and shortened.
 } SondeListing;
 
+// It copies the columns.
 SondeListing *sonde_listing_new(const SondeListingColumn *columns);
 void sonde_listing_free(SondeListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeListing, sonde_listing_free)
@@ -50,6 +55,7 @@ const char *sonde_listing_take_text(SondeListing *listing, char *text);
 
 // Equal rows keep their order.
 void sonde_listing_sort(SondeListing *listing, guint column, gboolean is_falling);
+void sonde_listing_sort_by_weight(SondeListing *listing); // Falling.
 double sonde_listing_add_up(const SondeListing *listing, guint column);
 
 // Whether people should see the column: it has a label, and something in it.

@@ -2,8 +2,6 @@
 
 #include "formula.h"
 
-#define CYCLES "cycles|cpu-cycles|PAPI_TOT_CYC|PERF_COUNT_HW_CPU_CYCLES"
-#define INSTRUCTIONS "instructions|PAPI_TOT_INS|PERF_COUNT_HW_INSTRUCTIONS"
 #define FLOPS "PAPI_FP_OPS|PAPI_DP_OPS|PAPI_SP_OPS"
 #define SECONDS "CPU time|CPUTIME \\(sec\\)|REALTIME \\(sec\\)"
 
@@ -13,7 +11,7 @@ static const struct {
   SondeFormat format;
   const char *unit;
 } presets[] = {
-    {"CPI", "A / B", {CYCLES, INSTRUCTIONS}},
+    {"CPI", "A / B", {SONDE_CYCLE_NAMES, SONDE_INSTRUCTION_NAMES}},
     {"Cache miss ratio",
      "A / B",
      {"cache-misses|PERF_COUNT_HW_CACHE_MISSES", "cache-references|PERF_COUNT_HW_CACHE_REFERENCES"},
@@ -28,25 +26,31 @@ static const struct {
     {"L3 miss ratio", "A / B", {"PAPI_L3_TCM", "PAPI_L3_TCA"}, SONDE_FORMAT_PERCENT},
     {"Branch miss ratio",
      "A / B",
-     {"branch-misses|PAPI_BR_MSP|PERF_COUNT_HW_BRANCH_MISSES",
+     {SONDE_BRANCH_MISS_NAMES,
       "branches|branch-instructions|PAPI_BR_INS|PAPI_BR_CN|PERF_COUNT_HW_BRANCH_INSTRUCTIONS"},
      SONDE_FORMAT_PERCENT},
     {"FLOP rate", "A / B", {FLOPS, SECONDS}, SONDE_FORMAT_UNIT, "FLOP/s"},
     // The factor is the processor's peak in a cycle: here that of two 256-bit FMA units, in
     // doubles.
-    {"Waste", "16 * A - B", {CYCLES, FLOPS}, SONDE_FORMAT_UNIT, "FLOP"},
+    {"Waste", "16 * A - B", {SONDE_CYCLE_NAMES, FLOPS}, SONDE_FORMAT_UNIT, "FLOP"},
     {"Wait share", "A / (A + B)", {"Wait time", "CPU time"}, SONDE_FORMAT_PERCENT},
 };
 
-static char *dup_quoted_input(const SondeDatabase *database, const char *names) {
+int sonde_find_measured_metric(const SondeDatabase *database, const char *names) {
   g_autofree char *source = g_strdup_printf("^(%s)(:Sum|:u)?$", names);
   guint count;
   const SondeMetric *metrics = sonde_database_get_metrics(database, &count);
   g_autoptr(GRegex) pattern = g_regex_new(source, G_REGEX_CASELESS, 0, NULL);
   for (guint i = 0; i < count; i++)
     if (g_regex_match(pattern, metrics[i].name, 0, NULL))
-      return sonde_formula_quote(metrics[i].name);
-  return NULL;
+      return (int)i;
+  return -1;
+}
+
+static char *dup_quoted_input(const SondeDatabase *database, const char *names) {
+  int metric = sonde_find_measured_metric(database, names);
+  return metric < 0 ? NULL
+                    : sonde_formula_quote(sonde_database_get_metrics(database, NULL)[metric].name);
 }
 
 GPtrArray *sonde_list_presets(const SondeDatabase *database) {

@@ -42,10 +42,6 @@ static SondeListingRow *find_row(Grouping *self, guint64 key, guint32 context, d
   return row;
 }
 
-static SondeCallTree *get_whole(const SondeCosts *costs) {
-  return costs->tree->whole ? costs->tree->whole : costs->tree;
-}
-
 static SondeTallyScan begin_scan(const SondeCosts *costs, guint32 kinds) {
   return (SondeTallyScan){costs->tree->database, &costs->region, kinds};
 }
@@ -103,14 +99,12 @@ SondeListing *sonde_list_mpi_sites(const SondeCosts *costs) {
                                                {"bytes sent", N_("Sent"), "B"},
                                                {"bytes received", N_("Received"), "B"},
                                                {0}};
-  SondeCallTree *tree = get_whole(costs);
+  SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
   Grouping sites = begin_grouping(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(MPI, COLLECTIVE));
        sonde_tally_scan_next(&scan);) {
-    guint32 function = get_frame(tree, scan.tally.place);
-    while (tree->nodes[function].kind == SONDE_KIND_INLINE)
-      function = sonde_call_tree_get_caller(tree, function);
+    guint32 function = sonde_call_tree_find_host(tree, tree->node_by_context[scan.tally.place]);
     guint32 call = find_call(tree, libraries, function, SONDE_LIBRARY_MPI);
     double seconds = sonde_tally_scan_take(&scan, scan.tally.amounts.ns) / 1e9;
     gboolean is_incoming =
@@ -142,7 +136,7 @@ SondeListing *sonde_list_wait_causes(const SondeCosts *costs) {
   static const SondeListingColumn columns[] = {
       {"function", N_("Function")},   {"caller", N_("From")},           {"place", N_("Where")},
       {"mostly on", N_("Mostly on")}, {"time", N_("Wait caused"), "s"}, {0}};
-  SondeCallTree *tree = get_whole(costs);
+  SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
   Grouping causes = begin_grouping(columns), culprits = begin_grouping(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(BLAME, BLAME));
@@ -178,7 +172,7 @@ static SondeListing *list_sizes(const SondeCosts *costs, guint32 kinds) {
                                                           SONDE_SIZE_COLLECTIVES,
                                                       [SONDE_TALLY_READ] = SONDE_SIZE_READS,
                                                       [SONDE_TALLY_WRITE] = SONDE_SIZE_WRITES};
-  SondeCallTree *tree = get_whole(costs);
+  SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
   Grouping sizes = begin_grouping(columns);
   for (guint64 class = 0; class < SONDE_N_SIZE_CLASSES; class ++)
@@ -215,7 +209,7 @@ SondeListing *sonde_list_pairs(const SondeCosts *costs) {
                                                {"messages", N_("Messages"), ""},
                                                {"time", N_("Time"), "s"},
                                                {0}};
-  SondeCallTree *tree = get_whole(costs);
+  SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
   Grouping pairs = begin_grouping(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(SEND, GET));
@@ -253,7 +247,7 @@ SondeListing *sonde_list_files(const SondeCosts *costs) {
                                                {"time", N_("Time"), "s"},
                                                {"bytes", NULL, "B"},
                                                {0}};
-  SondeCallTree *tree = get_whole(costs);
+  SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
   Grouping files = begin_grouping(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(FILE, WRITE));

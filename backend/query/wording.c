@@ -110,7 +110,7 @@ char *sonde_scope_dup_label(const SondeScope *scope, guint room) {
       N_("<code without a file>"), N_("<no call path>"),     N_("<no module>"),
       N_("<no source file>"),      N_("<unknown function>"), N_("<pruned calls>"),
       N_("<measuring>"),           N_("<OpenMP overhead>"),  N_("<OpenMP barrier wait>"),
-      N_("<OpenMP lock wait>"),    N_("<OpenMP idle>")};
+      N_("<OpenMP lock wait>"),    N_("<OpenMP idle>"),      N_("<not running>")};
   if (scope->kind == SONDE_KIND_LOOP)
     return g_strdup_printf(_("loop at %s"), scope->name + strlen("loop at "));
   if (g_str_has_prefix(scope->name, "parallel region at "))

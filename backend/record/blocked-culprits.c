@@ -40,7 +40,6 @@ void sonde_charge_blocked_culprits(SondeMeasuredImage *image, GHashTable *thread
       if (k != i)
         sonde_victims_add(&victims, &culprit->surroundings, &parties[k].surroundings,
                           parties[k].owner == culprit->tid);
-    sonde_measured_thread_blame_if_blocked(culprit->thread, from_ns, to_ns,
-                                           sonde_victims_weigh(&victims, to_ns - from_ns));
+    sonde_measured_thread_blame_if_blocked(culprit->thread, from_ns, to_ns, &victims);
   }
 }

@@ -56,7 +56,7 @@ typedef struct {
   _Atomic uint64_t head; // Words reserved so far.
   _Atomic uint64_t overhead_ns, lost_samples, slowed_samples;
   _Atomic uint64_t failed_timers, failed_fast_clocks, failed_counters, multiplexed_samples;
-  _Atomic uint64_t pathless_calls, unknown_mpi, own_allocator;
+  _Atomic uint64_t migrations, pathless_calls, unknown_mpi, own_allocator;
   _Atomic uint64_t n_locked_out; // Threads that now wait for a POSIX lock.
   // The next cache line, which the program only reads while it samples.
   _Alignas(64) _Atomic uint64_t tail; // Words drained so far, and zeroed again.

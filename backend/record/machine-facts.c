@@ -2,6 +2,7 @@
 
 #include "channel.h"
 #include "file-tree.h"
+#include "unwind/arch.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -75,6 +76,7 @@ void sonde_machine_add_facts(GHashTable *facts, const char *folder) {
   g_hash_table_insert(facts, g_strdup("kernel"), g_strdup(system.release));
   g_hash_table_insert(facts, g_strdup("processor"),
                       processor ? processor : g_strdup(system.machine));
+  add_number(facts, "vector_bits", sonde_arch_measure_vectors());
   add_clocks(facts, folder);
   add_settings(facts);
 }

@@ -14,8 +14,8 @@ static const struct {
   { #member, offsetof(SondeChannel, member) }
     COUNT(overhead_ns),         COUNT(lost_samples),    COUNT(slowed_samples),
     COUNT(failed_timers),       COUNT(failed_counters), COUNT(failed_fast_clocks),
-    COUNT(multiplexed_samples), COUNT(pauses),          COUNT(pathless_calls),
-    COUNT(unknown_mpi),         COUNT(own_allocator),
+    COUNT(multiplexed_samples), COUNT(pauses),          COUNT(migrations),
+    COUNT(pathless_calls),      COUNT(unknown_mpi),     COUNT(own_allocator),
 };
 
 struct SondeMeasuredProcess {

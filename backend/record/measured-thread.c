@@ -95,14 +95,15 @@ gboolean sonde_measured_thread_is_blocked_at_work(const SondeMeasuredThread *sel
 }
 
 void sonde_measured_thread_blame_if_blocked(const SondeMeasuredThread *self, guint64 from_ns,
-                                            guint64 to_ns, guint64 ns) {
-  SondeTally tally = {from_ns,
-                      to_ns,
-                      {.ns = ns},
-                      self->watch ? sonde_wait_watch_get_node(self->watch) : 0,
-                      .kind = SONDE_TALLY_BLAME};
-  if (tally.place && ns)
-    sonde_measurement_writer_add_tally(self->image->writer, self->index, &tally);
+                                            guint64 to_ns, const SondeVictims *victims) {
+  guint32 node = self->watch ? sonde_wait_watch_get_node(self->watch) : 0;
+  for (SondeWaitPlace place = SONDE_AT_LOCK; node && place <= SONDE_AT_BARRIER; place++) {
+    SondeTally tally = {
+        from_ns, to_ns, {.ns = sonde_victims_weigh(victims, place, to_ns - from_ns)},
+        node,    place, SONDE_TALLY_BLAME};
+    if (tally.amounts.ns)
+      sonde_measurement_writer_add_tally(self->image->writer, self->index, &tally);
+  }
 }
 
 static void emit_wait(gpointer data, guint64 time_ns, guint64 weight_ns, guint32 node) {

@@ -28,4 +28,4 @@ gboolean sonde_measured_thread_read_surroundings(const SondeMeasuredThread *thre
 // Whether the last look found it blocked in the midst of OpenMP work, or with an OpenMP lock.
 gboolean sonde_measured_thread_is_blocked_at_work(const SondeMeasuredThread *thread);
 void sonde_measured_thread_blame_if_blocked(const SondeMeasuredThread *thread, guint64 from_ns,
-                                            guint64 to_ns, guint64 ns);
+                                            guint64 to_ns, const SondeVictims *victims);

@@ -2,6 +2,7 @@
 // its locks. The sampler reads this from inside, and the supervisor from outside.
 #pragma once
 
+#include "../tally.h"
 #include "frame.h"
 
 #include <stdbool.h>
@@ -66,6 +67,8 @@ static inline void sonde_victims_add(SondeVictims *victims, const SondeSurroundi
 }
 
 // The waiting that the culprit causes in `ns`. Those who still work share the wait at a barrier.
-static inline uint64_t sonde_victims_weigh(const SondeVictims *victims, uint64_t ns) {
-  return ns * victims->n_locked_out + ns * victims->n_at_barrier / (victims->n_working + 1);
+static inline uint64_t sonde_victims_weigh(const SondeVictims *victims, SondeWaitPlace place,
+                                           uint64_t ns) {
+  return place == SONDE_AT_LOCK ? ns * victims->n_locked_out
+                                : ns * victims->n_at_barrier / (victims->n_working + 1);
 }

@@ -58,7 +58,7 @@ static void test_charges_follow_the_overlap(void) {
     for (guint k = 0; k < N_WORK; k++)
       expected[k] += (double)charges[i].ns * overlaps[k] / sum;
   }
-  sonde_spread_charges(charges, N_CHARGES, work, N_WORK);
+  sonde_spread_charges(charges, N_CHARGES, 0, work, N_WORK);
   for (guint k = 0; k < N_WORK; k++)
     g_assert_cmpfloat_with_epsilon(work[k].ns, expected[k], 1e-6);
 }

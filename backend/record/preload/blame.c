@@ -32,14 +32,17 @@ void sonde_blame_sample(const SondeThread *thread, uint64_t time_ns, uint64_t we
   if (!may_have_victims(&thread->surroundings))
     return;
   SondeVictims victims = find_victims(thread);
-  SondeTally tally = {time_ns - weight_ns,
-                      time_ns,
-                      {.ns = sonde_victims_weigh(&victims, weight_ns)},
-                      .kind = SONDE_TALLY_BLAME};
-  if (!tally.amounts.ns)
-    return;
-  SondeBookkeeper *bookkeeper = sonde_bookkeeper_open(0);
-  tally.place = sonde_bookkeeper_add_path(bookkeeper, frames, count);
-  sonde_bookkeeper_enter(bookkeeper, &tally);
-  sonde_bookkeeper_close(bookkeeper);
+  for (SondeWaitPlace place = SONDE_AT_LOCK; place <= SONDE_AT_BARRIER; place++) {
+    SondeTally tally = {time_ns - weight_ns,
+                        time_ns,
+                        {.ns = sonde_victims_weigh(&victims, place, weight_ns)},
+                        .subject = place,
+                        .kind = SONDE_TALLY_BLAME};
+    if (!tally.amounts.ns)
+      continue;
+    SondeBookkeeper *bookkeeper = sonde_bookkeeper_open(0);
+    tally.place = sonde_bookkeeper_add_path(bookkeeper, frames, count);
+    sonde_bookkeeper_enter(bookkeeper, &tally);
+    sonde_bookkeeper_close(bookkeeper);
+  }
 }

@@ -25,6 +25,7 @@ static int end_wait(SondeChannel *channel, int result) {
 
 // The lookup takes the loader's lock, which the thread that starts a waiter may hold. So it happens
 // as the library loads.
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own.
 #define WRAP(name, owner, parameters, arguments)                                                   \
   static __typeof__(&(name)) find_##name(void) {                                                   \
     return SONDE_NEXT(name);                                                                       \
@@ -38,6 +39,7 @@ static int end_wait(SondeChannel *channel, int result) {
     SondeChannel *channel = begin_wait(&lock->__data.owner);                                       \
     return end_wait(channel, find_##name() arguments);                                             \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 WRAP(pthread_mutex_lock, __owner, (pthread_mutex_t *lock), (lock))

@@ -6,6 +6,8 @@
 #include "modules.h"
 #include "own-memory.h"
 
+#include <sched.h>
+
 // Sampling slows down rather than take more than one part in this many of a thread's time.
 enum { RUN_TO_SAMPLE_RATIO = 10 };
 
@@ -64,6 +66,13 @@ static void rest_after(SondeSampleHistory *history, uint64_t start_ns) {
   atomic_fetch_add_explicit(&sonde_process.channel->overhead_ns, cost_ns, memory_order_relaxed);
 }
 
+static void note_processor(SondeSampleHistory *history) {
+  int processor = sched_getcpu() + 1;
+  if (history->processor && processor != history->processor)
+    sonde_process.channel->migrations++;
+  history->processor = processor;
+}
+
 void sonde_sample_take(void *data) {
   const SondeInterruption *interruption = data;
   SondeThread *thread = interruption->thread;
@@ -95,5 +104,6 @@ void sonde_sample_take(void *data) {
     if (message.event == SONDE_EVENT_CPU)
       sonde_blame_sample(thread, message.time_ns, weight, frames, count);
   }
+  note_processor(&thread->history);
   rest_after(&thread->history, message.time_ns);
 }

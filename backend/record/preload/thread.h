@@ -18,6 +18,7 @@ typedef struct {
   size_t n_sent;
   uint64_t lost[SONDE_EVENT_FIRST_COUNTER + SONDE_MAX_COUNTERS]; // Weights that found no room.
   uint64_t last_cost_ns, rest_until_ns;
+  int processor; // Plus one, or 0.
 } SondeSampleHistory;
 
 typedef struct SondeThread SondeThread;

@@ -102,3 +102,8 @@ __attribute__((noipa, unused)) static void sonde_arch_call_on_stack(void (*funct
                    : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14",
                      "x15", "x16", "x17", "x18", "x19", "x30", "cc", "memory");
 }
+
+// Those of NEON. SVE's are not looked at.
+static inline int sonde_arch_measure_vectors(void) {
+  return 128;
+}

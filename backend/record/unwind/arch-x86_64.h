@@ -142,3 +142,7 @@ static inline void sonde_arch_call_on_stack(void (*function)(void *), void *argu
                      "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12",
                      "xmm13", "xmm14", "xmm15", "cc", "memory");
 }
+
+static inline int sonde_arch_measure_vectors(void) {
+  return __builtin_cpu_supports("avx512f") ? 512 : __builtin_cpu_supports("avx") ? 256 : 128;
+}

@@ -13,6 +13,7 @@
 //   sonde_arch_find_signal_rule  the rule of a signal trampoline that has no unwind table
 //   sonde_arch_set_restorer      what the kernel's sigaction needs for a handler to return
 //   sonde_arch_call_on_stack     calls a function on another stack
+//   sonde_arch_measure_vectors   the bits of the widest vectors that this processor computes with
 #pragma once
 
 #if defined(__x86_64__)

@@ -108,8 +108,10 @@ static void *resolve(SondeBinding *binding, const void *caller) {
   void *global = dlsym(RTLD_NEXT, binding->name);
 
   size_t place = global ? count_modules((Census){find_module(global)}) : SIZE_MAX;
-  if (global && place <= n_initial_modules)
-    return binding->everywhere = global;
+  if (global && place <= n_initial_modules) {
+    binding->everywhere = global;
+    return global;
+  }
   if (place <= count_modules((Census){find_module(caller)}))
     return global;
   void *own = sonde_find_symbol_near(caller, binding->name);

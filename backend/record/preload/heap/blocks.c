@@ -107,7 +107,7 @@ void sonde_blocks_add(const void *address, SondeBlock block) {
   SondeBlock old = word ? take_from_shadow(word) : put_in_table(address, block);
   if (word)
     *word = (uint32_t)block.account << SIZE_BITS | (uint32_t)block.bytes;
-  change_live_bytes(block.account, block.bytes);
+  change_live_bytes(block.account, (int64_t)block.bytes);
   // An allocator's own functions can free a block unseen.
   if (old.account)
     change_live_bytes(old.account, -(int64_t)old.bytes);

@@ -24,7 +24,7 @@
 #define READ_ITEMS(name, stream, size, count)                                                      \
   WRAP(name) {                                                                                     \
     SondeStreamCall call = BEGIN(name, stream);                                                    \
-    size_t item_bytes = size, total;                                                               \
+    size_t item_bytes = (size), total;                                                             \
     bool is_by_bytes = item_bytes && !__builtin_mul_overflow(item_bytes, (size_t)(count), &total); \
     if (is_by_bytes) {                                                                             \
       (size) = 1;                                                                                  \

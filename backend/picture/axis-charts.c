@@ -1,5 +1,7 @@
+// Charts of a listing whose rows lie along an axis, as stacked bars or as lines.
 #include "chart.h"
 
+#include "insight/study/scaling.h"
 #include "query/balance.h"
 #include "query/traffic.h"
 #include "query/wording.h"
@@ -52,11 +54,15 @@ static void draw_frame(const SondeInk *ink, const SondeChart *chart, const Stack
   if (stacking->shows_rest)
     add_legend_entry(ink, line, _("Not running"), get_rest_colour(ink));
   const char *unit = columns[stacking->first].unit;
+  gboolean is_share = g_str_equal(unit, SONDE_SHARE_UNIT);
+  unit = g_str_equal(unit, SONDE_RATIO_UNIT) ? "" : unit;
   double step =
       sonde_round_step(fmax(stacking->top / fmax(area.height / (2 * LINE), 1), *unit ? 1e-9 : 1));
   for (int i = 0; i * step <= stacking->top; i++) {
     double y = round(area.y + area.height * (1 - i * step / stacking->top));
-    g_autofree char *label = i ? sonde_format_value(i * step, unit) : g_strdup("0");
+    g_autofree char *label = is_share ? g_strdup_printf(_("%.0f%%"), 100 * i * step)
+                             : i      ? sonde_format_value(i * step, unit)
+                                      : g_strdup("0");
     sonde_ink_fill(ink, (SondeBox){area.x, y, area.width, 1}, ink->foreground, i ? 0.1 : 0.3);
     sonde_ink_write(ink, label, (SondeBox){chart->box.x, y - LINE / 2.0, AXIS_POINTS - 8, LINE}, 1,
                     sonde_ink_get_dim(ink));
@@ -87,13 +93,8 @@ static void draw_bar(const SondeInk *ink, const SondeChart *chart, const Stackin
   }
 }
 
-static void draw_bars(const SondeInk *ink, const SondeChart *chart, const Stacking *stacking) {
+static void draw_labels(const SondeInk *ink, const SondeChart *chart, const Stacking *stacking) {
   guint count = chart->listing->rows->len;
-  if (!count || !(stacking->top > 0))
-    return;
-  draw_frame(ink, chart, stacking);
-  for (guint row = 0; row < count; row++)
-    draw_bar(ink, chart, stacking, row);
   SondeBox area = get_area(chart);
   g_autofree char *last = stacking->dup_label(chart->listing, count - 1);
   double step = get_step(chart), room = fmax(sonde_ink_measure(ink, last) + LINE, 2.5 * LINE);
@@ -107,6 +108,15 @@ static void draw_bars(const SondeInk *ink, const SondeChart *chart, const Stacki
   }
 }
 
+static void draw_bars(const SondeInk *ink, const SondeChart *chart, const Stacking *stacking) {
+  if (!chart->listing->rows->len || !(stacking->top > 0))
+    return;
+  draw_frame(ink, chart, stacking);
+  for (guint row = 0; row < chart->listing->rows->len; row++)
+    draw_bar(ink, chart, stacking, row);
+  draw_labels(ink, chart, stacking);
+}
+
 static int find_bar(const SondeChart *chart, double x, double y) {
   SondeBox area = get_area(chart);
   return chart->listing->rows->len && sonde_box_holds(area, x, y)
@@ -116,17 +126,75 @@ static int find_bar(const SondeChart *chart, double x, double y) {
 
 static char *dup_unit_label(const SondeListing *units, guint row) {
   enum { MOST_SPELT_OUT = 16 };
-  return sonde_balance_dup_label(&(SondeBalance){(SondeListing *)units}, row,
+  return sonde_balance_dup_label(&(SondeBalance){.units = (SondeListing *)units}, row,
                                  units->rows->len > MOST_SPELT_OUT);
 }
 
-static void draw_balance(const SondeInk *ink, const SondeChart *chart) {
+static void draw_activities(const SondeInk *ink, const SondeChart *chart, guint first,
+                            char *(*dup_label)(const SondeListing *, guint)) {
   SondeColour colours[SONDE_N_ACTIVITIES];
   for (SondeActivity activity = 0; activity < SONDE_N_ACTIVITIES; activity++)
     colours[activity] = sonde_activity_get_colour(activity);
   draw_bars(ink, chart,
-            &(Stacking){SONDE_BALANCE_COMPUTING, chart->listing->n_columns,
-                        colours + SONDE_ACTIVITY_COMPUTING, chart->elapsed, TRUE, dup_unit_label});
+            &(Stacking){first, chart->listing->n_columns, colours + SONDE_ACTIVITY_COMPUTING,
+                        chart->top, TRUE, dup_label});
+}
+
+static void draw_balance(const SondeInk *ink, const SondeChart *chart) {
+  draw_activities(ink, chart, SONDE_BALANCE_COMPUTING, dup_unit_label);
+}
+
+static char *dup_moment_label(const SondeListing *use, guint row) {
+  const SondeListingRow *step = sonde_listing_get(use, row);
+  double from = step->cells[SONDE_USE_FROM].number;
+  return from > 0 ? sonde_format_moment(1e9 * from, 1e9 * (step->cells[SONDE_USE_TO].number - from))
+                  : g_strdup("0");
+}
+
+static void draw_use(const SondeInk *ink, const SondeChart *chart) {
+  draw_activities(ink, chart, SONDE_USE_COMPUTING, dup_moment_label);
+}
+
+static char *dup_threads_label(const SondeListing *sizes, guint row) {
+  guint count = (guint)sonde_listing_get(sizes, row)->cells[SONDE_SCALING_SIZE].number;
+  return g_strdup_printf(ngettext("%u thread", "%u threads", count), count);
+}
+
+// The first column lies on top.
+static void draw_lines(const SondeInk *ink, const SondeChart *chart, guint first, guint end) {
+  SondeColour colours[SONDE_MOST_LISTING_COLUMNS] = {0};
+  for (guint column = first; column < end; column++)
+    colours[column - first] = sonde_scaling_get_colour(column);
+  Stacking frame = {first,   end,
+                    colours, sonde_scaling_find_top(chart->listing, first, end),
+                    FALSE,   dup_threads_label};
+  SondeBox area = get_area(chart);
+  draw_frame(ink, chart, &frame);
+  draw_labels(ink, chart, &frame);
+  cairo_set_line_width(ink->cairo, 2);
+  for (guint column = end; column-- > first;) {
+    double last_x = 0, last_y = 0;
+    sonde_ink_use(ink, colours[column - first], 1);
+    for (guint row = 0;
+         sonde_listing_shows(chart->listing, column) && row < chart->listing->rows->len; row++) {
+      double value = sonde_listing_get(chart->listing, row)->cells[column].number,
+             x = area.x + (row + 0.5) * get_step(chart),
+             y = area.y + area.height * (1 - value / frame.top);
+      cairo_move_to(ink->cairo, row ? last_x : x, row ? last_y : y);
+      cairo_line_to(ink->cairo, last_x = x, last_y = y);
+      cairo_stroke(ink->cairo);
+      cairo_arc(ink->cairo, x, y, (int)row == chart->lit ? 6 : 4, 0, 2 * G_PI);
+      cairo_fill(ink->cairo);
+    }
+  }
+}
+
+static void draw_speed_up(const SondeInk *ink, const SondeChart *chart) {
+  draw_lines(ink, chart, SONDE_SCALING_SPEED_UP, SONDE_SCALING_EFFICIENCY);
+}
+
+static void draw_efficiency(const SondeInk *ink, const SondeChart *chart) {
+  draw_lines(ink, chart, SONDE_SCALING_EFFICIENCY, chart->listing->n_columns);
 }
 
 static char *dup_size_label(const SondeListing *sizes, guint row) {
@@ -148,4 +216,7 @@ static void draw_sizes(const SondeInk *ink, const SondeChart *chart) {
 }
 
 const SondeChartType sonde_balance_chart = {draw_balance, find_bar},
-                     sonde_size_chart = {draw_sizes, find_bar};
+                     sonde_size_chart = {draw_sizes, find_bar},
+                     sonde_use_chart = {draw_use, find_bar},
+                     sonde_speed_up_chart = {draw_speed_up, find_bar},
+                     sonde_efficiency_chart = {draw_efficiency, find_bar};

@@ -1,0 +1,61 @@
+// Some ranks or threads have more to do than others: over the whole run, or by turns.
+#include "../rule.h"
+
+#include "query/wording.h"
+
+// A function that only one thread of a process runs is that thread's job, and no share of a whole.
+static guint32 find_excess(const SondeEvidence *evidence, double *most, double *mean) {
+  g_auto(SondeScopeSums) own = sonde_sum_by_scope(evidence, evidence->critical),
+                         all = sonde_sum_by_scope(evidence, evidence->useful);
+  for (guint32 scope = 1; scope < evidence->tree->n_scopes; scope++) {
+    gboolean is_shared = evidence->n_ranks == evidence->n_threads ||
+                         all.weights[scope] > 1.05 * own.weights[scope] * evidence->n_ranks;
+    own.weights[scope] =
+        is_shared ? own.weights[scope] - all.weights[scope] / evidence->n_threads : 0;
+  }
+  guint32 node = sonde_find_culprit(evidence, &own, evidence->idle),
+          scope = evidence->tree->nodes[node].scope;
+  *mean = all.weights[scope] / evidence->n_threads;
+  *most = own.weights[scope] + *mean;
+  return node;
+}
+
+void sonde_rule_imbalance(SondeInquiry *self) {
+  const SondeEvidence *evidence = self->evidence;
+  if (evidence->n_threads < 2 || !evidence->busiest)
+    return;
+  SondeFinding finding = {
+      "imbalance", _("Load imbalance"),
+      _("Share this work out by its cost and not by the number of items, or hand it out in small "
+        "pieces as workers come free, as OpenMP’s schedule(dynamic) does.")};
+  double most, mean;
+  guint32 node = find_excess(evidence, &most, &mean);
+  double lead = sonde_thread_time_get_useful(evidence->busiest) -
+                sonde_evidence_add_up(evidence, evidence->useful) / evidence->n_threads;
+  double steady = node ? fmin(most - mean, lead) : 0;
+  g_autofree double *blame =
+      sonde_evidence_dup_blame(evidence, SONDE_AT_BARRIER, SONDE_AT_COLLECTIVE);
+  double waited = sonde_evidence_add_up(evidence, blame);
+  if (sonde_inquiry_matters(self, steady) && 1.5 * steady >= waited / evidence->n_threads) {
+    g_autofree char *who = sonde_profile_dup_label(evidence->busiest->who, FALSE);
+    finding.seconds = steady;
+    finding.node = node;
+    sonde_inquiry_report(
+        self, finding,
+        _("%s takes %s on %s, against a mean of %s. The others have to wait for it."),
+        sonde_inquiry_name(self, node), sonde_inquiry_spell(self, most, "s"), who,
+        sonde_inquiry_spell(self, mean, "s"));
+    return;
+  }
+  g_auto(SondeScopeSums) sums = sonde_sum_by_scope(evidence, blame);
+  finding.node = sonde_find_culprit(evidence, &sums, evidence->idle);
+  finding.seconds = waited / evidence->n_threads;
+  if (finding.node && sonde_inquiry_matters(self, finding.seconds))
+    sonde_inquiry_report(
+        self, finding,
+        _("Barriers and collectives waited %s in all for whoever came last, %s of it while that "
+          "one was in %s."),
+        sonde_inquiry_spell(self, waited, "s"),
+        sonde_inquiry_spell(self, sums.weights[evidence->tree->nodes[finding.node].scope], "s"),
+        sonde_inquiry_name(self, finding.node));
+}

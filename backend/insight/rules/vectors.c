@@ -1,0 +1,38 @@
+// A hot loop computes with scalars, or with narrower vectors than the processor has. Half of the
+// widest ones are left alone where those are of 512 bits, as compilers prefer them with reason.
+#include "../rule.h"
+
+void sonde_rule_vectors(SondeInquiry *self) {
+  guint offered = self->code->offered_bits;
+  for (guint i = 0; i < self->code->loops->len; i++) {
+    const SondeHotLoop *loop = &g_array_index(self->code->loops, SondeHotLoop, i);
+    if (!loop->vector_bits || loop->vector_bits >= MIN(offered, 256) ||
+        loop->arithmetic < 0.3 * loop->seconds)
+      continue;
+    double seconds = (loop->seconds - loop->calling) * (1 - (double)loop->vector_bits / offered);
+    const char *name = sonde_inquiry_name(self, self->evidence->tree->nodes[loop->node].frame),
+               *spent = sonde_inquiry_spell(self, loop->seconds, "s");
+    if (!sonde_inquiry_matters(self, seconds))
+      continue;
+    if (loop->vector_bits == 64)
+      sonde_inquiry_report(
+          self,
+          (SondeFinding){
+              "scalar-loop", _("Scalar loop"),
+              _("Compile with -O3 -march=native. A sum also needs “omp simd reduction” or "
+                "-ffast-math, and pointers may need “restrict”. The compiler says what stops it "
+                "with -fopt-info-vec-missed or -Rpass-analysis=loop-vectorize."),
+              seconds, loop->node},
+          _("This loop in %s takes %s and computes one number at a time. The processor has vectors "
+            "of %u bits."),
+          name, spent, offered);
+    else
+      sonde_inquiry_report(self,
+                           (SondeFinding){"narrow-vectors", _("Narrow vectors"),
+                                          _("Compile for this processor, with -march=native."),
+                                          seconds, loop->node},
+                           _("This loop in %s takes %s with vectors of %u bits. The processor has "
+                             "vectors of %u bits."),
+                           name, spent, loop->vector_bits, offered);
+  }
+}
