@@ -92,7 +92,8 @@ class Screen:
         """Seconds until the tree shows, and then megabytes of private memory."""
         self.close_window()
         self.start = time.perf_counter()
-        self.program = subprocess.Popen([self.sonde, run], env=self.environment)
+        self.program = subprocess.Popen([self.sonde, "view", "--page", "profile", run],
+                                        env=self.environment)
         while not self.has_colour(FIRST_BARS):
             assert self.program.poll() is None and time.perf_counter() < self.start + 60
             time.sleep(0.005)

@@ -15,6 +15,8 @@ def test_example_through_the_three_trees(window: Window) -> None:
     window.press("alt+e")
     window.focus("^Recording$")
     window.focus(r"^galaxy-.*\.sonde$")
+    window.expect_copy(r"Computing bounds this run")
+    window.press("alt+2")
     window.expect_copy(r"main\t\d")
     window.press("ctrl+h")
     window.expect_copy(rf"((loop at )?galaxy\.c:\d+|{KERNELS})\t")
@@ -32,7 +34,7 @@ def test_example_through_the_three_trees(window: Window) -> None:
     window.expect_copy(r"galaxy\.c\t")
     window.click(FIRST_TREE_BUTTON)
     window.expect_copy(r"main thread\t", "Home")
-    window.press("alt+2", "alt+3", "alt+4", "alt+5", "alt+1", "F5")
+    window.press("alt+3", "alt+4", "alt+5", "alt+6", "alt+1", "F5")
     window.quit()
 
 
@@ -49,6 +51,22 @@ def test_record_a_program_again_after_a_restart(window: Window, trial: Trial) ->
     window.focus(r"^sh-.*\.sonde$")
     assert (trial.folder / "my work" / "log").read_text() == "a b good day\n" * 2
     assert len(list(trial.folder.glob("my work/*.sonde/meta.db"))) == 2
+
+
+def test_repeat_and_compare(window: Window, trial: Trial) -> None:
+    trial.shell(f"{CC} @/planted.c -o planted -lm; echo multiply > way")
+    window.open()
+    window.fill_form("sh", "-c 'exec ./planted $(cat way)'", "", "", "", "", "", "2")
+    window.press("ctrl+r")
+    window.focus(r"^sh-.*-2\.sonde$")
+    (trial.folder / "way").write_text("divide")
+    window.press("ctrl+r")
+    window.focus("^Recording$")
+    window.focus(r"^sh-.*-2\.sonde$")
+    assert len(list(trial.folder.glob("*.sonde"))) == 4
+    window.press("ctrl+d")
+    window.focus("^Changes in ")
+    window.expect_copy(r"(?s).*\ndivide\tplanted\.c:\d+\t\t[^\n]*\+")
 
 
 def test_record_with_a_launcher(window: Window, trial: Trial) -> None:
@@ -98,6 +116,7 @@ def test_open_and_locate_a_source(window: Window, trial: Trial) -> None:
     window.focus("^Open a Run$")
     window.choose(trial.run_folder)
     window.focus("^run$")
+    window.press("alt+2")
     window.expect_copy(r"main\t")
     window.press("alt+l")
     window.focus("^Locate “truth.c”$")
