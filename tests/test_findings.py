@@ -21,7 +21,7 @@ def findings(trial: Trial, *command: str, **how: Any) -> dict[str, Any]:
 
 @pytest.mark.parametrize("problem, event, kind, scope", [
     ("solve", "cpu", "imbalance", "solve"),
-    ("lock", "cpu", "lock-contention", "hold"),
+    ("lock", "cpu", "lock-contention", "burn"),
     ("divide", "cpu", "division", "loop at planted.c"),
     ("call", "cpu", "library-calls", "loop at planted.c"),
     ("churn", "cpu", "allocation-churn", "churn"),
@@ -76,6 +76,7 @@ def test_web_page_keeps_text_as_text(trial: Trial) -> None:
     assert "divide" in root.findtext(".//h1", "")
     assert root.findall(".//svg/rect") and root.findall(".//article")
     shutil.rmtree(trial.run_folder)
-    trial.record("./planted", "multiply", "<script>&")
+    shutil.copy(trial.folder / "planted", trial.folder / "<script>&")
+    trial.record("./<script>&", "multiply")
     root = ElementTree.fromstring(trial.sonde("report", trial.run_folder, "--format", "html").stdout)
     assert not root.findall(".//script") and "<script>&" in "".join(root.itertext())

@@ -75,7 +75,7 @@ static void decode(Part *part) {
     n_saved += part->traits[at].uses_saved;
   }
   part->is_unoptimised =
-      count >= LEAST_INSTRUCTIONS && n_on_frame >= 0.22 * count && n_saved <= 0.02 * count;
+      count >= LEAST_INSTRUCTIONS && n_on_frame >= 0.15 * count && n_saved <= 0.02 * count;
 }
 
 SondeSampledCode sonde_code_reader_examine(SondeCodeReader *self, const SondeContext *instruction) {
@@ -87,10 +87,15 @@ SondeSampledCode sonde_code_reader_examine(SondeCodeReader *self, const SondeCon
     return (SondeSampledCode){0};
   if (!part->traits)
     decode(part);
-  const SondeTraits *own = &part->traits[instruction->module_offset - part->stored->address],
-                    *last = own;
-  while (last > part->traits && !(--last)->length)
-    ;
-  return (SondeSampledCode){last->arithmetic_bits ? last->arithmetic_bits : own->arithmetic_bits,
-                            last->divides || own->divides, part->is_unoptimised};
+  // A sample lands after the instruction that took the time, or after the store of its result.
+  enum { MOST_SKID = 3 };
+  const SondeTraits *at = &part->traits[instruction->module_offset - part->stored->address];
+  SondeSampledCode code = {.is_unoptimised = part->is_unoptimised};
+  for (guint back = 0; back <= MOST_SKID; back++) {
+    code.arithmetic_bits = code.arithmetic_bits ? code.arithmetic_bits : at->arithmetic_bits;
+    code.divides |= back <= 1 && at->divides;
+    while (at > part->traits && !(--at)->length)
+      ;
+  }
+  return code;
 }
