@@ -51,7 +51,7 @@ def test_oversubscription(trial: Trial) -> None:
     processors = sorted(os.sched_getaffinity(0))
     command = ("./planted", "solve", "healthy")
     found = findings(trial, *command, launcher=["taskset", "-c", str(processors[0])])
-    assert found["oversubscription"]["seconds"] > 0
+    assert found["oversubscription"]["text"].startswith("2 busy threads share 1 processor")
     assert ("oversubscription" in findings(trial, *command)) == (len(processors) < 2)
 
 

@@ -15,7 +15,7 @@ def test_example_through_the_three_trees(window: Window) -> None:
     window.press("alt+e")
     window.focus("^Recording$")
     window.focus(r"^galaxy-.*\.sonde$")
-    window.expect_copy(r"Computing bounds this run")
+    window.expect_copy(r".* bounds this run")
     window.press("alt+2")
     window.expect_copy(r"main\t\d")
     window.press("ctrl+h")

@@ -190,6 +190,7 @@ GtkWidget *sonde_overview_page_new(SondeRun *run) {
   sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
   sonde_follow(run, "sheet-changed", bring_up_to_date, self);
   g_signal_connect_after(self, "map", G_CALLBACK(bring_up_to_date), NULL);
+  g_signal_connect_after(self, "map", G_CALLBACK(gtk_widget_grab_focus), NULL);
   return GTK_WIDGET(self);
 }
 

@@ -84,14 +84,15 @@ static void run_region(void *data) {
 // A lookup takes the loader's lock, which the opener holds if it runs in a library's constructor.
 // So it finds all that its workers may call.
 static void bind_all(const void *body) {
-  static _Atomic(const void *) last_body;
+  static atomic_uintptr_t last_body;
   static atomic_bool is_settled;
-  if (is_settled || last_body == body)
+  if (is_settled || last_body == (uintptr_t)body)
     return;
   for (size_t i = 0; i < N_FUNCTIONS; i++)
     sonde_bind(&bindings[i], body);
-  last_body = body;
-  is_settled = bindings[INDEX_GOMP_parallel].everywhere != NULL;
+  last_body = (uintptr_t)body;
+  void *everywhere = bindings[INDEX_GOMP_parallel].everywhere;
+  is_settled = everywhere != NULL;
 }
 
 static SondeWord open_region_with(Call *call, void *reductions) {
