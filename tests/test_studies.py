@@ -95,5 +95,6 @@ def test_scaling_losses_add_up(trial: Trial) -> None:
     assert float(last["efficiency"]) == pytest.approx(speed_up / 2)
     loss = sum(float(row["Scaling loss (E)"]) for row in trial.rows("functions"))
     assert loss == pytest.approx(1 - speed_up / 2, abs=0.01)
-    assert float(table(trial, "scaling", "--weak", "1", "2")[1]["efficiency"]) == pytest.approx(speed_up)
+    _, weak = table(trial, "scaling", "--weak", "1", "2")
+    assert float(weak["efficiency"]) == pytest.approx(speed_up)
     assert "two sizes" in trial.refusal("scaling", "1", "1")

@@ -38,6 +38,7 @@ static void gather(MPI_Comm all, int rank, int size, int is_collective) {
   for (int i = 1; !is_collective && rank == 0 && i < size; i++)
     MPI_Irecv(&values[i], 1, MPI_INT, i, 0, all, &requests[i - 1]);
   if (!is_collective && rank == 0)
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not follow the loop above.
     MPI_Waitall(size - 1, requests, MPI_STATUSES_IGNORE);
   else if (!is_collective)
     MPI_Send(&rank, 1, MPI_INT, 0, 0, all);

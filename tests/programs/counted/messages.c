@@ -62,6 +62,7 @@ NOINLINE static void persistent(void) {
   MPI_Type_free(&strided);
   for (int i = 0; i < 10; i++) {
     MPI_Startall(2, requests);
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it knows no persistent requests.
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
   }
   MPI_Wait(requests, MPI_STATUS_IGNORE);

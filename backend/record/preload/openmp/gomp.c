@@ -103,6 +103,7 @@ static SondeWord open_region_with(Call *call, void *reductions) {
   call->arguments[0] = (SondeWord)run_region;
   call->arguments[1] = (SondeWord)&region;
   SondeWord result = pass_on_for(call, region.body);
+  call->arguments[1] = (SondeWord)region.data; // The call outlives the region.
   sonde_team_close();
   return result;
 }
