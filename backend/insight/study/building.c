@@ -57,9 +57,11 @@ static gboolean measure_runs(Builder *self, const SondeJob *job, GError **error)
     SondeStudyRun run = {i < self->plan->n_base ? SONDE_GROUP_BASE : SONDE_GROUP_NEW,
                          evidence->n_threads, evidence->elapsed};
     if (evidence->busiest) {
-      run.load_balance = sonde_balance_get_efficiency(&evidence->balance, SONDE_LOAD_BALANCE);
+      // Without useful time they are undefined.
+      run.load_balance =
+          fmax(sonde_balance_get_efficiency(&evidence->balance, SONDE_LOAD_BALANCE), 0);
       run.communication =
-          sonde_balance_get_efficiency(&evidence->balance, SONDE_COMMUNICATION_EFFICIENCY);
+          fmax(sonde_balance_get_efficiency(&evidence->balance, SONDE_COMMUNICATION_EFFICIENCY), 0);
     }
     g_ptr_array_add(self->evidence, evidence);
     g_array_append_val(self->runs, run);
