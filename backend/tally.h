@@ -72,10 +72,6 @@ static inline uint8_t sonde_size_class(uint64_t bytes) {
   return bits < SONDE_N_SIZE_CLASSES ? bits : SONDE_N_SIZE_CLASSES - 1;
 }
 
-static inline bool sonde_tally_is_mpi(SondeTallyKind kind) {
-  return kind <= SONDE_TALLY_COLLECTIVE;
-}
-
 static inline bool sonde_tally_is_io(SondeTallyKind kind) {
   return kind >= SONDE_TALLY_FILE && kind <= SONDE_TALLY_WRITE;
 }
