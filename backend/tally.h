@@ -24,10 +24,9 @@ typedef enum {
   SONDE_TALLY_PEAK,
   SONDE_TALLY_BLAME, // `ns` that others waited for this code. The subject is a SondeWaitPlace.
   SONDE_TALLY_TASK,  // No cost. The path's last frame lies in the body of an OpenMP task.
-  SONDE_N_TALLY_KINDS_WITH_PATH,
 
-  // The most `bytes` that the process had allocated in the stretch.
-  SONDE_TALLY_HEAP = SONDE_N_TALLY_KINDS_WITH_PATH,
+  // These, as far as AWAITED, have no call path.
+  SONDE_TALLY_HEAP, // The most `bytes` that the process had allocated in the stretch.
   // The two ends of one message, which agree in `transfers`.
   SONDE_TALLY_DEPARTURE,
   SONDE_TALLY_ARRIVAL,
@@ -36,6 +35,18 @@ typedef enum {
   // collective then, or without a group it sends, after a pause.
   SONDE_TALLY_STAY,
   SONDE_TALLY_AWAITED,
+
+  SONDE_TALLY_CALL, // Entries of the path's last function.
+
+  // What a GPU did, on the path of the launch. Of kernels the subject is the shape of a block,
+  // `transfers` counts the blocks, and `bytes` adds up each launch's shared memory in a block.
+  SONDE_TALLY_GPU_KERNEL,
+  SONDE_TALLY_GPU_UPLOAD,
+  SONDE_TALLY_GPU_DOWNLOAD,
+  SONDE_TALLY_GPU_COPY, // Any other.
+  SONDE_TALLY_GPU_FILL,
+  SONDE_TALLY_GPU_SYNC, // The thread waited for a GPU.
+  SONDE_TALLY_GPU_IDLE, // `ns` for which the process's GPUs had no work while this code ran.
   SONDE_N_TALLY_KINDS
 } SondeTallyKind;
 
@@ -74,6 +85,23 @@ static inline uint8_t sonde_size_class(uint64_t bytes) {
 
 static inline bool sonde_tally_is_io(SondeTallyKind kind) {
   return kind >= SONDE_TALLY_FILE && kind <= SONDE_TALLY_WRITE;
+}
+
+static inline bool sonde_tally_has_path(SondeTallyKind kind) {
+  return kind < SONDE_TALLY_HEAP || kind > SONDE_TALLY_AWAITED;
+}
+
+static inline bool sonde_tally_is_gpu_work(SondeTallyKind kind) {
+  return kind >= SONDE_TALLY_GPU_KERNEL && kind <= SONDE_TALLY_GPU_FILL;
+}
+
+typedef struct {
+  uint32_t device, id;
+} SondeGpuStream;
+
+// Threads in the low half, and the registers of each in the high.
+static inline uint32_t sonde_block_shape_new(uint16_t threads, uint16_t registers) {
+  return (uint32_t)registers << 16 | threads;
 }
 
 // What goes to `metrics[i]`.

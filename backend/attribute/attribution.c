@@ -1,6 +1,6 @@
 #include "attribution.h"
 
-#include "charged-work.h"
+#include "gpu-work.h"
 #include "packing.h"
 #include "team.h"
 
@@ -31,12 +31,14 @@ typedef struct {
   // Of one rank. The same thread of joined runs is one profile.
   GArray *threads;
   guint first_thread, n_threads; // The current process's.
+  guint n_streams;
 
   const SondeAttributionTask *task;
   const SondeMeasurementFile *file;
   GArray *metrics, *modules, *paths; // From the file's ids to the plan's.
   guint16 counted[SONDE_N_COUNTED];  // The ids of those metrics, plus one.
   GArray *work;                      // Of the thread that is charged, if any.
+  SondeGpuWork *gpu;                 // NULL for a process that measured none.
   gboolean has_changed;              // The file has something that the survey did not see.
 } Attribution;
 
@@ -150,6 +152,9 @@ static void take_sample(gpointer data, guint32 index, guint32 metric_index, guin
   if (self->task->n_charges && index == self->charges[self->task->first_charge].thread &&
       !leaf->is_in_mpi && end_ns > thread->time_ns)
     g_array_append_vals(self->work, &(SondeWork){thread->time_ns, end_ns, leaf->context}, 1);
+  if (self->gpu && end_ns > thread->time_ns)
+    sonde_gpu_work_add_sample(self->gpu, index,
+                              (SondeWork){thread->time_ns, end_ns, leaf->context});
   add_element(thread,
               (SondeTraceElement){thread->time_ns, leaf->context, metric->id, weight,
                                   is_time ? get_twin(self, index, leaf) : 0},
@@ -157,23 +162,43 @@ static void take_sample(gpointer data, guint32 index, guint32 metric_index, guin
 }
 
 static void add_tally(const Attribution *self, guint32 index, SondeTally tally) {
-  for (guint i = 0; i < G_N_ELEMENTS(tally.metrics); i++)
-    tally.metrics[i] = self->counted[sonde_metrics_of_tallies[tally.kind][i]];
   if (get_thread(self, index)->profile)
-    sonde_profile_builder_add_tally(get_thread(self, index)->profile, &tally);
+    sonde_add_counted_tally(get_thread(self, index)->profile, self->counted, tally);
 }
 
-static void take_tally(gpointer data, guint32 index, const SondeTally *measured) {
-  const Attribution *self = data;
-  if (self->has_changed || measured->kind == SONDE_TALLY_TASK || measured->kind >= SONDE_TALLY_STAY)
-    return;
-  SondeTally tally = *measured;
+static SondeTally place_tally(const Attribution *self, SondeTally tally) {
   tally.from_ns += self->task->shift_ns;
   tally.to_ns += self->task->shift_ns;
   tally.place = self->leaves[g_array_index(self->paths, guint32, tally.place)].context;
   if (sonde_tally_is_io(tally.kind))
     tally.subject = g_array_index(self->modules, guint32, tally.subject);
-  add_tally(self, index, tally);
+  return tally;
+}
+
+static void take_tally(gpointer data, guint32 index, const SondeTally *tally) {
+  const Attribution *self = data;
+  if (!self->has_changed && tally->kind != SONDE_TALLY_TASK && tally->kind != SONDE_TALLY_STAY &&
+      tally->kind != SONDE_TALLY_AWAITED)
+    add_tally(self, index, place_tally(self, *tally));
+}
+
+static void take_gpu_operation(gpointer data, SondeGpuStream stream, guint32 index,
+                               const SondeTally *measured) {
+  Attribution *self = data;
+  if ((self->has_changed |= !self->gpu))
+    return;
+  SondeTally tally = place_tally(self, *measured);
+  sonde_gpu_work_add_operation(self->gpu, stream, index, &tally);
+}
+
+static void add_gpu_work(Attribution *self) {
+  g_autofree SondeProfileBuilder **profiles = g_new(SondeProfileBuilder *, self->n_threads);
+  for (guint i = 0; i < self->n_threads; i++)
+    profiles[i] = get_thread(self, i)->profile;
+  sonde_gpu_work_charge_idle_time(self->gpu, profiles);
+  self->n_streams += sonde_gpu_work_write_streams(
+      self->gpu, self->builder,
+      (SondeProfile){self->task->host, self->task->rank, -1, self->n_streams});
 }
 
 static void add_charges(const Attribution *self) {
@@ -197,7 +222,7 @@ static void add_charges(const Attribution *self) {
 static gboolean read_file(Attribution *self, GError **error) {
   static const SondeMeasurementVisitor visitor = {NULL,        take_metric, take_module,
                                                   take_node,   take_thread, take_thread_end,
-                                                  take_sample, take_tally};
+                                                  take_sample, take_tally,  take_gpu_operation};
   for (guint i = 1; i < SONDE_N_COUNTED; i++)
     self->counted[i] = self->task->families >> sonde_counted_metrics[i].family & 1
                            ? find_metric(self, sonde_counted_metrics[i].measured.name)
@@ -205,11 +230,17 @@ static gboolean read_file(Attribution *self, GError **error) {
   g_array_set_size(self->metrics, 0);
   g_array_set_size(self->modules, 1);
   g_array_set_size(self->paths, 1);
+  g_autoptr(SondeGpuWork) gpu = self->task->families >> SONDE_FAMILY_GPU & 1
+                                    ? sonde_gpu_work_new(self->task->length_ns, self->counted)
+                                    : NULL;
+  self->gpu = gpu;
   g_autofree char *damage = NULL; // The survey has reported it.
   if (!sonde_measurement_file_read(self->file, &visitor, self, &damage, error))
     return FALSE;
   if (self->task->n_charges)
     add_charges(self);
+  if (gpu)
+    add_gpu_work(self);
   if (self->has_changed)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, _("“%s” has changed during the analysis"),
                 self->file->path);
@@ -220,6 +251,7 @@ static void end_rank(Attribution *self) {
   for (guint i = 0; i < self->threads->len; i++)
     end_profile(self, &g_array_index(self->threads, Thread, i));
   g_array_set_size(self->threads, 0);
+  self->n_streams = 0;
 }
 
 static gboolean attribute_process(Attribution *self, const SondeAttributionTask *task,

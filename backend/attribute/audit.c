@@ -1,5 +1,6 @@
 #include "audit.h"
 
+#include "counted-metrics.h"
 #include "record/injection.h"
 
 #include <glib/gi18n.h>
@@ -129,6 +130,15 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
                          "They are sampled, but their MPI calls and messages are not counted.")},
       {"own_allocator", N_("%d processes have their allocator in the executable, where its calls "
                            "cannot be counted. Link it as a shared library.")},
+      {"folded_paths", N_("There are too many call paths to keep, so %d of them are shortened by "
+                          "“<frames left out>”. Each function’s count is still exact.")},
+      {"lost_gpu_records", N_("%d GPU operations were dropped or had no times, and are missing "
+                              "from the GPU’s totals.")},
+      {"open_gpu_buffers", N_("The last GPU operations are missing: CUPTI still held %d buffers of "
+                              "them, as when a program is killed or calls _exit.")},
+      {"failed_gpu_starts",
+       N_("In %d processes CUPTI would not start, so their GPUs were not measured. It needs a "
+          "driver as new as its toolkit, and no other profiler in the program.")},
       {"slowed_samples", NULL},
       {"migrations", NULL},
       {"pauses", NULL}};
@@ -168,6 +178,19 @@ static void audit_coverage(SondeFacts *facts, const SondeSurvey *survey,
              (int)(100 * (double)missing_us / (double)real_us));
 }
 
+static void audit_events(SondeFacts *facts, const SondeSurvey *survey) {
+  guint asked = 0, found = 0;
+  for (guint i = 0; i < survey->processes->len; i++) {
+    asked |= sonde_run_process_get_families(survey->processes->pdata[i]);
+    found |= ((const SondeRunProcess *)survey->processes->pdata[i])->families;
+  }
+  if ((asked & ~found) >> SONDE_FAMILY_CALLS & 1)
+    add_note(facts,
+             _("No calls were counted. Build the program with -finstrument-functions or -pg."));
+  if ((asked & ~found) >> SONDE_FAMILY_GPU & 1)
+    add_note(facts, _("No work of a GPU was seen."));
+}
+
 void sonde_audit_run(SondeFacts *facts, const SondeSurvey *survey,
                      const SondeSampleCounts *counts) {
   for (guint i = 0; i < survey->damages->len; i++)
@@ -177,6 +200,7 @@ void sonde_audit_run(SondeFacts *facts, const SondeSurvey *survey,
   for (guint i = 0; i < json_array_get_length(notes); i++)
     add_note(facts, "%s.", json_array_get_string_element(notes, i));
   audit_samples(facts, survey, counts);
+  audit_events(facts, survey);
   audit_processes(facts, survey);
   audit_coverage(facts, survey, counts);
   audit_modules(facts, survey);

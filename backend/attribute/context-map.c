@@ -149,10 +149,13 @@ static SondePathEnd add_mark(SondeContextMap *self, const SondePathEnd *path, gu
       [SONDE_MARK_START_UP] = {.name = "<program start-up>"},
       [SONDE_MARK_LOST] = {.name = "<lost samples>"},
       [SONDE_MARK_NO_CALL_PATH] = {.name = "<no call path>"},
+      [SONDE_MARK_MEASURING] = {.name = SONDE_MEASURING_NAME},
   };
   SondePathEnd end = *path;
   end.is_shown = FALSE;
-  if (mark >= SONDE_MARK_OPENMP_WORK) {
+  if ((end.is_entering = mark == SONDE_MARK_ENTERED))
+    return end;
+  if (sonde_mark_is_openmp(mark)) {
     end.openmp_mark = mark <= SONDE_MARK_OPENMP_IDLE ? mark : end.openmp_mark;
     end.is_in_openmp = mark == SONDE_MARK_OPENMP_WORKER;
     return end;
@@ -205,10 +208,34 @@ static guint32 add_location(SondeContextMap *self, guint32 context, const SondeR
   return add_line(self, context, location->source);
 }
 
+static const SondeCodeScope *get_innermost_function(const SondeCodeScope *scope) {
+  while (scope->kind == SONDE_CODE_LOOP)
+    scope = scope->parent;
+  return scope;
+}
+
+// Without debug information, only the compiler's hook knows that a call was inlined.
+static guint32 add_entered(SondeContextMap *self, const SondePathEnd *path,
+                           const SondeRunModule *module, const SondeCodeScope *entered) {
+  const char *name = path->function ? path->function->name : NULL;
+  if (path->function == entered ||
+      (name && (!g_strcmp0(name, entered->name) || !g_strcmp0(name, entered->inlined_name))))
+    return path->context;
+  return sonde_builder_add_context(
+      self->builder, &(SondeContext){.parent = path->context,
+                                     .relation = SONDE_RELATION_INLINED,
+                                     .function = get_function(self, module, entered)});
+}
+
+static guint32 add_gpu_work(SondeContextMap *self, guint32 launch, const SondeRunModule *module) {
+  g_autofree char *name = sonde_name_from_symbol(module->name);
+  return add_named_call(self, launch, name);
+}
+
 SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd *path,
                                       SondeRunModule *module, guint64 module_offset) {
   SondePathEnd end = *path;
-  end.is_shown = end.is_in_preload = FALSE;
+  end.is_shown = end.is_in_preload = end.is_entering = FALSE;
   end.is_unreal |= !module && module_offset == SONDE_MARK_OPENMP_TASK;
   if (end.is_unreal)
     return end;
@@ -218,6 +245,9 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd 
   gboolean is_at_work = path->openmp_mark == SONDE_MARK_OPENMP_WORK;
   if (module->measured.kind == SONDE_MODULE_REGION)
     end.context = add_named_call(self, path->context, module->name);
+  if (module->measured.kind == SONDE_MODULE_GPU_WORK)
+    return (SondePathEnd){.context = add_gpu_work(self, path->context, module),
+                          .root_mark = path->root_mark};
   if (module->measured.kind == SONDE_MODULE_PRELOAD) {
     end.is_in_preload = TRUE;
     end.is_in_openmp &= !is_at_work;
@@ -226,7 +256,18 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd 
       module->structure ? sonde_structure_locate(module->structure, module_offset) : NULL;
   if (!location)
     return end;
-  const char *name = get_outermost(location->scope)->name;
+  const SondeCodeScope *outermost = get_outermost(location->scope);
+  if (path->is_entering) {
+    end.context = add_entered(self, path, module, outermost);
+    return end;
+  }
+  const char *name = outermost->name;
+  end.function = get_innermost_function(location->scope);
+  // CUDA shows as the call that the program made.
+  end.is_in_cuda = module->runtime == SONDE_RUNTIME_CUDA ||
+                   (name && !outermost->source.file && sonde_is_cuda_function(name));
+  if (end.is_in_cuda && path->is_in_cuda)
+    return end;
   end.n_start_frames = is_start_frame(path, module, name) ? path->n_start_frames - 1 : 0;
   if (is_openmp_frame(path, module)) {
     end.is_in_openmp = !is_at_work || g_strcmp0(name, "__kmp_invoke_microtask") != 0;
@@ -257,7 +298,7 @@ SondeLeaf sonde_context_map_add_leaf(SondeContextMap *self, const SondePathEnd *
   SondeLeaf leaf = {path->context, is_in_team && !path->is_in_mpi ? SONDE_COUNTED_OPENMP_WORK : 0,
                     path->is_in_mpi};
   if (path->is_in_preload)
-    leaf.context = add_named_call(self, path->context, "<measuring>");
+    leaf.context = add_named_call(self, path->context, SONDE_MEASURING_NAME);
   else if (path->is_shown)
     leaf.context =
         sonde_builder_add_context(self->builder, &(SondeContext){.parent = path->context,

@@ -7,13 +7,16 @@
 
 // A call path as far as one of its frames. All zero is the empty path.
 typedef struct {
-  guint32 context; // Where a callee goes.
+  const SondeCodeScope *function; // That of its last frame, inlined or not, or NULL.
+  guint32 context;                // Where a callee goes.
   guint8 root_mark;
   guint8 n_start_frames; // How many more frames may be the C library's, starting the thread.
   guint8 openmp_mark;    // The last, or 0.
   guint8 is_shown : 1;
   guint8 is_in_mpi : 1;
   guint8 is_in_openmp : 1; // In its runtime, whose frames are not shown.
+  guint8 is_in_cuda : 1;   // Its last frame is the runtime's or the driver's.
+  guint8 is_entering : 1;  // The next frame names a function that has just been entered.
   guint8 is_in_preload : 1;
   guint8 is_unreal : 1; // It only names a task.
 } SondePathEnd;

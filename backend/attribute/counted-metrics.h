@@ -2,6 +2,7 @@
 // that part the sampled time of an OpenMP program. They come in families, all or none.
 #pragma once
 
+#include "database/builder.h"
 #include "record/measurement.h"
 
 typedef enum {
@@ -10,11 +11,22 @@ typedef enum {
   SONDE_FAMILY_HEAP,
   SONDE_FAMILY_BLAME,
   SONDE_FAMILY_OPENMP,
+  SONDE_FAMILY_CALLS,
+  SONDE_FAMILY_GPU,
   SONDE_FAMILY_NONE
 } SondeMetricFamily;
 
 typedef enum {
   SONDE_COUNTED_NONE,
+  SONDE_COUNTED_GPU_TIME,
+  SONDE_COUNTED_GPU_IDLE,
+  SONDE_COUNTED_GPU_OPERATIONS,
+  SONDE_COUNTED_GPU_UPLOADED,
+  SONDE_COUNTED_GPU_DOWNLOADED,
+  SONDE_COUNTED_GPU_MOVED,
+  SONDE_COUNTED_GPU_SYNC_TIME,
+  SONDE_COUNTED_GPU_SYNCS,
+  SONDE_COUNTED_CALLS,
   SONDE_COUNTED_MPI_TIME,
   SONDE_COUNTED_MPI_CALLS,
   SONDE_COUNTED_MPI_SENT,
@@ -42,8 +54,8 @@ typedef struct {
 
 extern const SondeCountedMetric sonde_counted_metrics[SONDE_N_COUNTED];
 
-// By kind: where a tally's calls, bytes and time go.
-extern const SondeCounted sonde_metrics_of_tallies[SONDE_N_TALLY_KINDS][3];
-
 // The family that a tally of this kind brings.
 SondeMetricFamily sonde_tally_get_family(SondeTallyKind kind);
+
+// Adds a tally with the metrics of its kind. `ids` has the id plus one of each SondeCounted, or 0.
+void sonde_add_counted_tally(SondeProfileBuilder *profile, const guint16 *ids, SondeTally tally);

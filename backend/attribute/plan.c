@@ -72,11 +72,12 @@ static GVariant *plan_tasks(const SondeSurvey *survey, const GArray *charges) {
     tasks[i] = (SondeAttributionTask){
         process->rank,
         process->shift_ns,
+        process->last_ns - process->first_ns,
         process->file - (const SondeMeasurementFile *)survey->files->data,
         process->host,
         !sonde_run_process_get_number(process, "end_ns") ||
             process->last_ns + process->shift_ns + LAST_MOMENTS_NS > survey->end_ns,
-        process->families,
+        sonde_run_process_get_families(process),
         next};
     for (; next < charges->len && g_array_index(charges, SondeCharge, next).process == i; next++)
       tasks[i].n_charges++;

@@ -12,6 +12,7 @@ typedef struct {
 // One process to attribute. They come in the survey's order.
 typedef struct {
   gint64 rank, shift_ns;
+  guint64 length_ns;
   guint64 file; // Its place in the list.
   guint32 host;
   guint16 is_standing; // Its threads are still there when the run ends.

@@ -36,7 +36,7 @@ static void take_module(gpointer data, const SondeMeasuredModule *measured) {
 
 static void take_node(gpointer data, guint32 parent, guint32 module, guint64 module_offset) {
   const Reader *self = data;
-  if (!module && module_offset >= SONDE_MARK_OPENMP_WORK)
+  if (!module && sonde_mark_is_openmp(module_offset))
     self->process->families |= 1 << SONDE_FAMILY_OPENMP;
   guint32 id = sonde_survey_add_path(
       self->survey, &(SondeRunPath){g_array_index(self->paths, guint32, parent),
@@ -78,19 +78,35 @@ static void take_tally(gpointer data, guint32 thread, const SondeTally *tally) {
                         &(SondeRunStay){.thread = thread, .peer = tally->subject}, 1);
 }
 
-static void add_counted_metrics(SondeSurvey *survey, SondeRunProcess *process) {
-  process->families &= ~(1 << SONDE_FAMILY_NONE);
-  if (sonde_run_process_get_number(process, "counts_io"))
-    process->families |= 1 << SONDE_FAMILY_IO;
+static void take_gpu_operation(gpointer data, SondeGpuStream, guint32 thread,
+                               const SondeTally *tally) {
+  take_time(data, thread, tally->from_ns);
+  take_tally(data, thread, tally);
+}
+
+guint sonde_run_process_get_families(const SondeRunProcess *process) {
+  static const char *const requests[SONDE_FAMILY_NONE] = {[SONDE_FAMILY_IO] = "counts_io",
+                                                          [SONDE_FAMILY_CALLS] = "counts_calls",
+                                                          [SONDE_FAMILY_GPU] = "measures_gpu"};
+  guint families = process->families & ~(1 << SONDE_FAMILY_NONE);
+  for (guint family = 0; family < SONDE_FAMILY_NONE; family++)
+    if (requests[family] && sonde_run_process_get_number(process, requests[family]))
+      families |= 1 << family;
+  return families;
+}
+
+static void add_counted_metrics(SondeSurvey *survey, const SondeRunProcess *process) {
+  guint families = sonde_run_process_get_families(process);
   for (guint i = 0; i < SONDE_N_COUNTED; i++)
-    if (process->families >> sonde_counted_metrics[i].family & 1)
+    if (families >> sonde_counted_metrics[i].family & 1)
       sonde_survey_add_metric(
           survey, &(SondeRunMetric){sonde_counted_metrics[i].measured, process->file->run});
 }
 
 gboolean sonde_survey_read_file(SondeSurvey *survey, guint file, GError **error) {
-  static const SondeMeasurementVisitor visitor = {take_fact, take_metric, take_module, take_node,
-                                                  take_time, take_time,   take_sample, take_tally};
+  static const SondeMeasurementVisitor visitor = {take_fact,   take_metric, take_module,
+                                                  take_node,   take_time,   take_time,
+                                                  take_sample, take_tally,  take_gpu_operation};
   SondeRunProcess *process = sonde_survey_add_process(survey, file);
   g_autoptr(GArray) modules = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);
   g_autoptr(GArray) paths = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint32)), 1);

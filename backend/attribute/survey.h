@@ -49,7 +49,7 @@ typedef struct {
   gint64 shift_ns;           // From that clock to the run's.
   gint64 rank;
   guint host;
-  guint families; // A bit for each SondeMetricFamily that it has.
+  guint families; // A bit for each SondeMetricFamily of which it has counted anything.
   GArray *stays;
 } SondeRunProcess;
 
@@ -83,3 +83,6 @@ void sonde_survey_conclude(SondeSurvey *survey);
 // "" for a fact that is missing.
 const char *sonde_run_process_get_fact(const SondeRunProcess *process, const char *key);
 gint64 sonde_run_process_get_number(const SondeRunProcess *process, const char *key);
+
+// Its `families`, and those that were asked for.
+guint sonde_run_process_get_families(const SondeRunProcess *process);

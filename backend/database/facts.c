@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-enum { FACTS_VERSION = 2 };
+enum { FACTS_VERSION = 3 };
 
 static const struct {
   const char *name;

@@ -36,6 +36,8 @@ G_STATIC_ASSERT(sizeof(SondeContext) == 32);
 
 // The function that stands for the middle of a very deep stack.
 #define SONDE_LEFT_OUT_NAME "<frames left out>"
+// And the one for the time that Sonde's wrappers take.
+#define SONDE_MEASURING_NAME "<measuring>"
 
 typedef struct {
   const char *name; // May be NULL in a database from elsewhere.

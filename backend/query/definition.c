@@ -58,7 +58,7 @@ static gboolean load_from(const SondeDatabase *place, GPtrArray **list, GError *
 }
 
 GPtrArray *sonde_definitions_load(const SondeDatabase *database, GError **error) {
-  g_autoptr(GPtrArray) list = sonde_definitions_new();
+  g_autoptr(GPtrArray) list = sonde_list_standing_presets(database);
   return load_from(NULL, &list, error) && load_from(database, &list, error) ? g_steal_pointer(&list)
                                                                             : NULL;
 }

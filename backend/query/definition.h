@@ -28,7 +28,7 @@ GPtrArray *sonde_definitions_new(void);
 GPtrArray *sonde_definitions_replace(const GPtrArray *list, const char *old_name,
                                      const SondeDefinition *definition);
 
-// Those saved for all runs, and then those saved with this one.
+// The standing presets, those saved for all runs, and then those saved with this one.
 GPtrArray *sonde_definitions_load(const SondeDatabase *database, GError **error);
 
 // Saves `definition` in place of `old`. Either may be NULL.
@@ -37,6 +37,9 @@ gboolean sonde_definition_save(const SondeDatabase *database, const SondeDefinit
 
 // The usual derived metrics whose inputs this run has.
 GPtrArray *sonde_list_presets(const SondeDatabase *database);
+
+// Those of them that it shows unasked.
+GPtrArray *sonde_list_standing_presets(const SondeDatabase *database);
 
 // What counters go by, for the function below.
 #define SONDE_CYCLE_NAMES "cycles|cpu-cycles|PAPI_TOT_CYC|PERF_COUNT_HW_CPU_CYCLES"

@@ -10,6 +10,7 @@ static const struct {
   const char *name, *formula, *inputs[2];
   SondeFormat format;
   const char *unit;
+  gboolean is_standing;
 } presets[] = {
     {"CPI", "A / B", {SONDE_CYCLE_NAMES, SONDE_INSTRUCTION_NAMES}},
     {"Cache miss ratio",
@@ -33,6 +34,12 @@ static const struct {
     // The factor is the processor's peak in a cycle: here that of two 256-bit FMA units, in
     // doubles.
     {"Waste", "16 * A - B", {SONDE_CYCLE_NAMES, FLOPS}, SONDE_FORMAT_UNIT, "FLOP"},
+    {"Time per call",
+     "\"CPU time (I)\" / \"Calls (E)\"",
+     {"CPU time", "Calls"},
+     SONDE_FORMAT_UNIT,
+     "s",
+     TRUE},
     {"Wait share", "A / (A + B)", {"Wait time", "CPU time"}, SONDE_FORMAT_PERCENT},
 };
 
@@ -53,9 +60,11 @@ static char *dup_quoted_input(const SondeDatabase *database, const char *names) 
                     : sonde_formula_quote(sonde_database_get_metrics(database, NULL)[metric].name);
 }
 
-GPtrArray *sonde_list_presets(const SondeDatabase *database) {
+static GPtrArray *list_presets(const SondeDatabase *database, gboolean only_standing) {
   GPtrArray *list = sonde_definitions_new();
   for (gsize i = 0; i < G_N_ELEMENTS(presets); i++) {
+    if (only_standing && !presets[i].is_standing)
+      continue;
     g_autofree char *a = dup_quoted_input(database, presets[i].inputs[0]);
     g_autofree char *b = dup_quoted_input(database, presets[i].inputs[1]);
     if (!a || !b)
@@ -69,4 +78,12 @@ GPtrArray *sonde_list_presets(const SondeDatabase *database) {
                         (char *)(presets[i].unit ? presets[i].unit : ""), presets[i].format}));
   }
   return list;
+}
+
+GPtrArray *sonde_list_presets(const SondeDatabase *database) {
+  return list_presets(database, FALSE);
+}
+
+GPtrArray *sonde_list_standing_presets(const SondeDatabase *database) {
+  return list_presets(database, TRUE);
 }

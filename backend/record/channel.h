@@ -34,9 +34,8 @@ typedef struct {
   char socket_name[32];          // In the abstract namespace.
   char token[SONDE_TOKEN_BYTES]; // Anyone can reach the socket. Only our processes know this.
   uint64_t cpu_period_ns;
-  uint16_t starts_paused;
-  uint8_t counts_io, counts_heap;
-
+  uint32_t starts_paused;
+  uint8_t counts_io, counts_heap, counts_calls, measures_gpu;
   uint32_t n_counters;
   SondeCounter counters[SONDE_MAX_COUNTERS];
 } SondeSettings;
@@ -52,11 +51,17 @@ static inline socklen_t sonde_settings_get_address(const SondeSettings *settings
 enum { SONDE_RING_WORDS = 1 << 19 };
 
 typedef struct {
+  _Atomic uint64_t lost_gpu_records, failed_gpu_starts;
+  _Atomic uint64_t open_gpu_buffers; // Whose records have not been read.
+} SondeGpuCounts;
+
+typedef struct {
   uint64_t ring[SONDE_RING_WORDS];
   _Atomic uint64_t head; // Words reserved so far.
   _Atomic uint64_t overhead_ns, lost_samples, slowed_samples;
   _Atomic uint64_t failed_timers, failed_fast_clocks, failed_counters, multiplexed_samples;
-  _Atomic uint64_t migrations, pathless_calls, unknown_mpi, own_allocator;
+  _Atomic uint64_t migrations, pathless_calls, folded_paths, unknown_mpi, own_allocator;
+  SondeGpuCounts gpu;
   _Atomic uint64_t n_locked_out; // Threads that now wait for a POSIX lock.
   // The next cache line, which the program only reads while it samples.
   _Alignas(64) _Atomic uint64_t tail; // Words drained so far, and zeroed again.
@@ -77,12 +82,14 @@ static inline size_t sonde_channel_measure(uint32_t capacity) {
 enum { SONDE_MESSAGE_TYPE_SHIFT = 32 };
 
 typedef enum {
-  SONDE_MESSAGE_MODULE = 1,   // SondeModuleMessage, then a path or a region's name
-  SONDE_MESSAGE_THREAD_BEGIN, // SondeThreadMessage
-  SONDE_MESSAGE_THREAD_END,   // SondeThreadMessage
-  SONDE_MESSAGE_SAMPLE,       // SondeSampleMessage, then its new frames, innermost first
-  SONDE_MESSAGE_UNMEASURED,   // A SondeLoadability in a word, then the program's path
-  SONDE_MESSAGE_TALLIES,      // The thread's serial in a word, then SondeTally without paths
+  SONDE_MESSAGE_MODULE = 1,    // SondeModuleMessage, then a path or a region's name
+  SONDE_MESSAGE_THREAD_BEGIN,  // SondeThreadMessage
+  SONDE_MESSAGE_THREAD_END,    // SondeThreadMessage
+  SONDE_MESSAGE_SAMPLE,        // SondeSampleMessage, then its new frames, innermost first
+  SONDE_MESSAGE_UNMEASURED,    // A SondeLoadability in a word, then the program's path
+  SONDE_MESSAGE_TALLIES,       // The thread's serial in a word, then SondeTally without paths
+  SONDE_MESSAGE_GPU_LAUNCH,    // SondeGpuLaunch
+  SONDE_MESSAGE_GPU_OPERATION, // SondeGpuOperation
 } SondeMessageType;
 
 // The measurement format stores these numbers.
@@ -90,10 +97,10 @@ typedef enum {
   SONDE_MODULE_FILE,
   SONDE_MODULE_VDSO,
   SONDE_MODULE_PRELOAD,
-  SONDE_MODULE_REGION, // A name that the program gave to a phase. It has one frame, at 0.
-  SONDE_MODULE_DATA,   // A file that the program read or wrote. It has no frames.
+  SONDE_MODULE_REGION,   // A name that the program gave to a phase. It has one frame, at 0.
+  SONDE_MODULE_DATA,     // A file that the program read or wrote. It has no frames.
+  SONDE_MODULE_GPU_WORK, // The symbol of a kernel, or a name for copies. It has one frame, at 0.
   SONDE_N_MODULE_KINDS
-
 } SondeModuleKind;
 
 typedef struct {

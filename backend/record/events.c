@@ -1,13 +1,21 @@
 #include "events.h"
 
 #include "counter-access.h"
+#include "gpu/access.h"
 #include "perf-event.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
 
 enum { DEFAULT_HZ = 250, DEFAULT_WAIT_HZ = 50, MAX_HZ = 20000, MAX_WAIT_HZ = 1000 };
-enum { SETS_CPU_RATE = 1, SETS_WAIT_RATE = 2, COUNTS_IO = 4, COUNTS_HEAP = 8 };
+enum {
+  SETS_CPU_RATE = 1,
+  SETS_WAIT_RATE = 2,
+  COUNTS_IO = 4,
+  COUNTS_HEAP,
+  COUNTS_CALLS,
+  MEASURES_GPU
+};
 #define SECOND_NS G_GUINT64_CONSTANT(1000000000)
 
 // Sonde's own events. Those without a description are hpcrun's spellings.
@@ -19,6 +27,12 @@ static const struct {
     {"wait", N_("Time for which a thread is blocked (always on)"), SETS_WAIT_RATE},
     {"io", N_("Bytes, calls and time of all input and output, by file"), COUNTS_IO},
     {"memory", N_("Bytes allocated, leaked and live at the heap’s peak"), COUNTS_HEAP},
+    {"calls", N_("Exact call counts, of code built with -finstrument-functions or -pg"),
+     COUNTS_CALLS},
+    {"gpu", N_("CUDA’s kernels, copies and synchronisation, and the GPU’s idle time"),
+     MEASURES_GPU},
+    {"gpu=nvidia", NULL, MEASURES_GPU},
+    {"gpu=cuda", NULL, MEASURES_GPU},
     {"MEMLEAK", NULL, COUNTS_HEAP},
     {"CPUTIME", NULL, SETS_CPU_RATE},
     {"REALTIME", NULL, SETS_CPU_RATE | SETS_WAIT_RATE},
@@ -142,7 +156,9 @@ static gboolean start_counting(SondeEvents *self, const char *name, guint sets, 
   }
   self->settings.counts_io |= sets == COUNTS_IO;
   self->settings.counts_heap |= sets == COUNTS_HEAP;
-  return TRUE;
+  self->settings.counts_calls |= sets == COUNTS_CALLS;
+  self->settings.measures_gpu |= sets == MEASURES_GPU;
+  return sets != MEASURES_GPU || sonde_gpu_check(error);
 }
 
 gboolean sonde_events_add(SondeEvents *self, const char *text, GError **error) {
@@ -191,7 +207,7 @@ GArray *sonde_events_list(char **obstacle) {
   GArray *list = g_array_new(FALSE, FALSE, sizeof(SondeEventInfo));
   g_array_set_clear_func(list, clear_info);
   for (gsize i = 0; i < G_N_ELEMENTS(own_events); i++)
-    if (own_events[i].description)
+    if (own_events[i].description && (own_events[i].sets != MEASURES_GPU || sonde_gpu_check(NULL)))
       add_info(own_events[i].name, _(own_events[i].description),
                own_events[i].sets >= COUNTS_IO ? _("Counted calls") : _("Time"), list);
   *obstacle = sonde_counter_list(add_info, list);

@@ -1,6 +1,7 @@
 // One frame of a sampled call path: a module and an address in its file, or a mark.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef uint64_t SondeFrame;
@@ -25,9 +26,15 @@ enum {
   SONDE_MARK_OPENMP_IDLE,
   SONDE_MARK_OPENMP_WORKER, // A worker's own stack begins here.
   SONDE_MARK_OPENMP_TASK,   // The next frame only names a task's body.
-  SONDE_N_MARKS
 
+  SONDE_MARK_ENTERED,   // The next frame names the function that the last one has entered.
+  SONDE_MARK_MEASURING, // Counting the program's calls, which is no cost of any function's.
+  SONDE_N_MARKS
 };
+
+static inline bool sonde_mark_is_openmp(uint64_t mark) {
+  return mark >= SONDE_MARK_OPENMP_WORK && mark <= SONDE_MARK_OPENMP_TASK;
+}
 
 enum { SONDE_MAX_FRAMES = 16384, SONDE_MAX_MODULES = 1 << 15 };
 

@@ -1,6 +1,7 @@
 #include "injection.h"
 
 #include "file-error.h"
+#include "gpu/access.h"
 #include "installation.h"
 #include "program.h"
 
@@ -71,5 +72,9 @@ GStrv sonde_injection_dup_environment(const char *loadable, const SondeSettings 
     g_string_append_printf(hex, "%02x", *byte);
   g_autofree char *preloads = g_strjoin(":", loadable, g_getenv("LD_PRELOAD"), NULL);
   GStrv environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preloads, TRUE);
+  if (settings->measures_gpu) {
+    g_autofree char *module = sonde_installation_dup_path(SONDE_PART_CUPTI);
+    environment = g_environ_setenv(environment, SONDE_GPU_INJECTION_VARIABLE, module, TRUE);
+  }
   return g_environ_setenv(environment, SONDE_SETTINGS_VARIABLE, hex->str, TRUE);
 }

@@ -16,5 +16,5 @@ const char *sonde_injection_describe_obstacle(SondeLoadability obstacle);
 // LD_PRELOAD can hold.
 char *sonde_injection_find_preload(const SondeSettings *settings, char **loadable, GError **error);
 
-// Our environment with Sonde's two variables.
+// Our environment with Sonde's two variables, and for a GPU with CUDA's.
 GStrv sonde_injection_dup_environment(const char *loadable, const SondeSettings *settings);

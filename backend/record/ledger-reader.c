@@ -64,7 +64,7 @@ static void read_account(SondeLedgerReader *self, guint id, const SondeAccount *
   tally.from_ns = MIN(MAX(first_ns ? first_ns : self->read_ns, known->last_ns), tally.to_ns);
   tally.place = account->node;
   tally.subject = account->subject;
-  tally.kind = id < SONDE_N_TALLY_KINDS_WITH_PATH ? id : account->kind;
+  tally.kind = id < SONDE_N_TALLY_KINDS ? id : account->kind;
   tally.size_class = MIN(account->size_class, SONDE_N_SIZE_CLASSES - 1);
   known->first_ns = known->first_ns ? known->first_ns : tally.from_ns;
   known->last_ns = tally.to_ns;

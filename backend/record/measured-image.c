@@ -125,15 +125,23 @@ guint32 sonde_measured_image_add_remote_frame(SondeMeasuredImage *self, guint32 
   return add_frame(self, parent, frame, self->remote_module_ids);
 }
 
+gboolean sonde_measured_image_find_thread(const SondeMeasuredImage *self, guint64 serial,
+                                          guint32 *index) {
+  guint32 number = get_id(self->thread_ids, serial);
+  for (serial = 1; !number && serial < self->thread_ids->len; serial++)
+    number = get_id(self->thread_ids, serial);
+  *index = number - 1;
+  return number != 0;
+}
+
 void sonde_measured_image_add_tally(SondeMeasuredImage *self, guint64 thread_serial,
                                     SondeTally tally) {
-  guint32 thread = get_id(self->thread_ids, thread_serial);
-  for (guint serial = 1; !thread && serial < self->thread_ids->len; serial++)
-    thread = get_id(self->thread_ids, serial);
-  if (!thread || tally.kind >= SONDE_N_TALLY_KINDS)
+  guint32 thread;
+  if (!sonde_measured_image_find_thread(self, thread_serial, &thread) ||
+      tally.kind >= SONDE_N_TALLY_KINDS)
     return;
-  tally.place = tally.kind < SONDE_N_TALLY_KINDS_WITH_PATH ? add_ledger_path(self, tally.place) : 0;
+  tally.place = sonde_tally_has_path(tally.kind) ? add_ledger_path(self, tally.place) : 0;
   if (sonde_tally_is_io(tally.kind))
     tally.subject = get_id(self->module_ids, tally.subject);
-  sonde_measurement_writer_add_tally(self->writer, thread - 1, &tally);
+  sonde_measurement_writer_add_tally(self->writer, thread, &tally);
 }

@@ -34,6 +34,10 @@ guint32 sonde_measured_image_add_frame(SondeMeasuredImage *image, guint32 parent
 guint32 sonde_measured_image_add_remote_frame(SondeMeasuredImage *image, guint32 parent,
                                               SondeFrame frame);
 
+// Its index in the measurement, or for an unknown thread that of the first.
+gboolean sonde_measured_image_find_thread(const SondeMeasuredImage *image, guint64 serial,
+                                          guint32 *index);
+
 // The tally's place and subject are the preload's.
 void sonde_measured_image_add_tally(SondeMeasuredImage *image, guint64 thread_serial,
                                     SondeTally tally);

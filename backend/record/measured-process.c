@@ -2,6 +2,7 @@
 
 #include "blocked-culprits.h"
 #include "channel-drain.h"
+#include "gpu/reader.h"
 #include "ledger-reader.h"
 #include "machine-facts.h"
 
@@ -12,15 +13,23 @@ static const struct {
 } counts[] = {
 #define COUNT(member)                                                                              \
   { #member, offsetof(SondeChannel, member) }
-    COUNT(overhead_ns),         COUNT(lost_samples),    COUNT(slowed_samples),
-    COUNT(failed_timers),       COUNT(failed_counters), COUNT(failed_fast_clocks),
-    COUNT(multiplexed_samples), COUNT(pauses),          COUNT(migrations),
-    COUNT(pathless_calls),      COUNT(unknown_mpi),     COUNT(own_allocator),
+    COUNT(overhead_ns),          COUNT(lost_samples),
+    COUNT(slowed_samples),       COUNT(failed_timers),
+    COUNT(failed_counters),      COUNT(failed_fast_clocks),
+    COUNT(multiplexed_samples),  COUNT(pauses),
+    COUNT(migrations),           COUNT(pathless_calls),
+    COUNT(unknown_mpi),          COUNT(own_allocator),
+    COUNT(folded_paths),
+#define GPU_COUNT(member)                                                                          \
+  { #member, offsetof(SondeChannel, gpu.member) }
+    GPU_COUNT(lost_gpu_records), GPU_COUNT(failed_gpu_starts),
+    GPU_COUNT(open_gpu_buffers),
 };
 
 struct SondeMeasuredProcess {
   SondeMeasuredImage image;
   SondeLedgerReader *ledger;
+  SondeGpuReader *gpu;
   GHashTable *threads; // By tid.
   guint64 looked_ns;
   gboolean has_entered;
@@ -108,6 +117,10 @@ static void drain(SondeMeasuredProcess *self, gboolean is_over) {
       take_unmeasured(self, body);
     else if (type == SONDE_MESSAGE_TALLIES && bytes > sizeof(guint64))
       take_tallies(self, body, bytes);
+    else if (type == SONDE_MESSAGE_GPU_LAUNCH && bytes == sizeof(SondeGpuLaunch))
+      sonde_gpu_reader_add_launch(self->gpu, body);
+    else if (type == SONDE_MESSAGE_GPU_OPERATION && bytes >= sizeof(SondeGpuOperation))
+      sonde_gpu_reader_add_operation(self->gpu, body);
   sonde_ledger_reader_write(self->ledger);
 }
 
@@ -134,6 +147,7 @@ static void leave_image(SondeMeasuredProcess *self) {
   for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
     self->earlier_counts[i] = get_count(self, i);
   g_clear_pointer(&self->ledger, sonde_ledger_reader_free);
+  g_clear_pointer(&self->gpu, sonde_gpu_reader_free);
   sonde_measured_image_leave(image);
 }
 
@@ -153,6 +167,7 @@ void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *chan
   self->image.channel = channel;
   self->image.capacity = capacity;
   self->ledger = sonde_ledger_reader_new(&self->image);
+  self->gpu = sonde_gpu_reader_new(&self->image);
   self->looked_ns = sonde_clock_ns(CLOCK_MONOTONIC);
   // A launcher or taskset settles these between fork and exec.
   g_autofree char *binding = sonde_machine_dup_binding(self->image.pid);

@@ -116,9 +116,9 @@ static void read_sample(Reader *self, guint32 metric) {
   VISIT(self, sample, thread, metric, base->time_us * 1000, base->weight, base->node);
 }
 
-static void read_tally(Reader *self) {
+static SondeTally get_tally(Reader *self, guint32 *thread) {
   SondeTally tally = {.kind = get_index(self, SONDE_N_TALLY_KINDS)};
-  guint32 thread = get_index(self, self->threads->len);
+  *thread = get_index(self, self->threads->len);
   get_difference(self, &self->tally_node);
   tally.place = self->tally_node;
   tally.subject = get(self, sonde_tally_is_io(tally.kind) ? self->n_modules : G_MAXUINT32);
@@ -132,8 +132,25 @@ static void read_tally(Reader *self) {
   tally.amounts.ns = get(self, SONDE_MAX_MEASURED_NS);
   self->damaged |= (guint64)self->tally_node > self->n_nodes ||
                    tally.from_ns > SONDE_MAX_MEASURED_NS ||
-                   !tally.place != (tally.kind >= SONDE_N_TALLY_KINDS_WITH_PATH);
+                   (tally.place != 0) != sonde_tally_has_path(tally.kind);
+  return tally;
+}
+
+static void read_tally(Reader *self) {
+  guint32 thread;
+  SondeTally tally = get_tally(self, &thread);
   VISIT(self, tally, thread, &tally);
+}
+
+static void read_gpu_operation(Reader *self) {
+  SondeGpuStream stream;
+  stream.device = get(self, G_MAXUINT32);
+  stream.id = get(self, G_MAXUINT32);
+  guint32 thread;
+  SondeTally tally = get_tally(self, &thread);
+  tally.amounts.ns = tally.to_ns - tally.from_ns;
+  self->damaged |= !sonde_tally_is_gpu_work(tally.kind);
+  VISIT(self, gpu_operation, stream, thread, &tally);
 }
 
 static void read_records(Reader *self) {
@@ -141,7 +158,7 @@ static void read_records(Reader *self) {
       [SONDE_RECORD_FACT] = read_fact,     [SONDE_RECORD_METRIC] = read_metric,
       [SONDE_RECORD_MODULE] = read_module, [SONDE_RECORD_NODE] = read_node,
       [SONDE_RECORD_THREAD] = read_thread, [SONDE_RECORD_THREAD_END] = read_thread_end,
-      [SONDE_RECORD_TALLY] = read_tally};
+      [SONDE_RECORD_TALLY] = read_tally,   [SONDE_RECORD_GPU_OPERATION] = read_gpu_operation};
   while (self->at < self->end && !self->damaged) {
     guint32 type = get_index(self, SONDE_RECORD_FIRST_SAMPLE + self->n_metrics);
     if (type >= SONDE_RECORD_FIRST_SAMPLE)

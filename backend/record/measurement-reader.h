@@ -16,7 +16,9 @@ typedef struct {
                  guint32 node);
   // Its place is 0 just for the kinds that have no path. For a file, its subject is a module or 0.
   void (*tally)(gpointer data, guint32 thread, const SondeTally *tally);
-
+  // These come in no order. `thread` has launched it.
+  void (*gpu_operation)(gpointer data, SondeGpuStream stream, guint32 thread,
+                        const SondeTally *tally);
 } SondeMeasurementVisitor;
 
 // Reads at most the first `max_bytes`. A last block that is cut short, as when the file is still

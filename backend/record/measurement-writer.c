@@ -196,10 +196,8 @@ void sonde_measurement_writer_add_sample(SondeMeasurementWriter *self, guint32 t
   base->time_us = time_us;
 }
 
-void sonde_measurement_writer_add_tally(SondeMeasurementWriter *self, guint32 thread,
-                                        const SondeTally *tally) {
+static void put_tally(SondeMeasurementWriter *self, guint32 thread, const SondeTally *tally) {
   guint64 to_ns = MIN(tally->to_ns, SONDE_MAX_MEASURED_NS), from_ns = MIN(tally->from_ns, to_ns);
-  begin_record(self, SONDE_RECORD_TALLY);
   put(self, tally->kind);
   put(self, thread);
   put_difference(self, tally->place, &self->tally_node);
@@ -211,4 +209,18 @@ void sonde_measurement_writer_add_tally(SondeMeasurementWriter *self, guint32 th
   put(self, tally->amounts.transfers);
   put(self, MIN(tally->amounts.bytes, G_MAXINT64));
   put(self, MIN(tally->amounts.ns, SONDE_MAX_MEASURED_NS));
+}
+
+void sonde_measurement_writer_add_tally(SondeMeasurementWriter *self, guint32 thread,
+                                        const SondeTally *tally) {
+  begin_record(self, SONDE_RECORD_TALLY);
+  put_tally(self, thread, tally);
+}
+
+void sonde_measurement_writer_add_gpu_operation(SondeMeasurementWriter *self, SondeGpuStream stream,
+                                                guint32 thread, const SondeTally *tally) {
+  begin_record(self, SONDE_RECORD_GPU_OPERATION);
+  put(self, stream.device);
+  put(self, stream.id);
+  put_tally(self, thread, tally);
 }

@@ -40,5 +40,10 @@ void sonde_measurement_writer_add_sample(SondeMeasurementWriter *writer, guint32
 void sonde_measurement_writer_add_tally(SondeMeasurementWriter *writer, guint32 thread,
                                         const SondeTally *tally);
 
+// One operation, which `thread` has launched. Its time is that of its stretch.
+void sonde_measurement_writer_add_gpu_operation(SondeMeasurementWriter *writer,
+                                                SondeGpuStream stream, guint32 thread,
+                                                const SondeTally *tally);
+
 // Writes what has been added as one block. Reports any failure so far.
 gboolean sonde_measurement_writer_flush(SondeMeasurementWriter *writer, GError **error);

@@ -28,6 +28,7 @@ preload = static_library('preload',
   'preload/mpi/point-to-point.c', 'preload/mpi/requests.c', 'preload/mpi/stays.c',
   'preload/mpi/wrappers.c', 'preload/openmp/gomp.c', 'preload/openmp/ompt.c',
   'preload/openmp/task-thunks.c', 'preload/openmp/team.c', 'preload/io/file-names.c',
+  'preload/calls/entries.c', 'preload/calls/mcount-' + cpu + '.S', 'preload/gpu.c',
   kwargs: signal_safe)
 preload_io = static_library('preload-io',
   'preload/io/descriptors.c', 'preload/io/stream-call.c', 'preload/io/streams.c', kwargs: signal_safe)
@@ -51,6 +52,8 @@ if papi.found() and libpfm.found()
                 install: true, install_dir: pkglibdir)
 endif
 
+subdir('gpu')
+
 install_headers('sonde.h', 'sonde.f90')
 
 record_dependencies = [base, unwinder, rules, dependency('libzstd')]
@@ -60,7 +63,7 @@ record = declare_dependency(
     'launch.c', 'ledger-reader.c', 'machine-facts.c', 'measured-image.c', 'measured-process.c',
     'measured-thread.c', 'measurement-reader.c', 'measurement-writer.c', 'program.c',
     'recorder.c', 'recording.c', 'remote-target.c', 'run-folder.c', 'signal-relay.c', 'totals.c',
-    'wait-watch.c',
+    'wait-watch.c', 'gpu/access.c', 'gpu/reader.c',
     dependencies: record_dependencies),
   dependencies: record_dependencies,
 )

@@ -169,8 +169,11 @@ static void add_facts(Recorder *self, const char *note) {
                       g_strdup_printf("%" G_GUINT64_FORMAT, self->settings.cpu_period_ns));
   if (self->settings.counts_io)
     g_hash_table_insert(facts, g_strdup("counts_io"), g_strdup("1"));
+  if (self->settings.counts_calls)
+    g_hash_table_insert(facts, g_strdup("counts_calls"), g_strdup("1"));
+  if (self->settings.measures_gpu)
+    g_hash_table_insert(facts, g_strdup("measures_gpu"), g_strdup("1"));
   if (note)
-
     g_hash_table_insert(facts, g_strdup("note"), g_strdup(note));
 }
 

@@ -58,7 +58,7 @@ static SondeChannel *map_channel(int fd, uint32_t capacity) {
       continue;
     madvise(channel, bytes, MADV_DONTDUMP);
     channel->ledger.capacity = capacity;
-    channel->ledger.n_accounts = SONDE_N_TALLY_KINDS_WITH_PATH;
+    channel->ledger.n_accounts = SONDE_N_TALLY_KINDS;
     channel->ledger.n_nodes = 1;
     return channel;
   }
@@ -69,9 +69,9 @@ SondeChannel *sonde_channel_open(const SondeSettings *settings) {
   int fd = memfd_create("sonde", MFD_CLOEXEC);
   if (fd < 0)
     return NULL;
-  SondeChannel *channel =
-      map_channel(fd, settings->counts_io || settings->counts_heap ? SONDE_MOST_ACCOUNTS
-                                                                   : SONDE_USUAL_ACCOUNTS);
+  bool counts_much = settings->counts_io || settings->counts_heap || settings->counts_calls ||
+                     settings->measures_gpu;
+  SondeChannel *channel = map_channel(fd, counts_much ? SONDE_MOST_ACCOUNTS : SONDE_USUAL_ACCOUNTS);
   if (channel) {
     const SondeRankVariables *variables = sonde_rank_find_variables(sonde_environment_get);
     channel->rank = variables ? sonde_rank_parse(sonde_environment_get(variables->rank)) : -1;
@@ -100,7 +100,7 @@ bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, cons
   if (!channel)
     return false;
   // Samples leave room for the messages without which later ones would make no sense.
-  uint64_t limit = type == SONDE_MESSAGE_SAMPLE || type == SONDE_MESSAGE_TALLIES
+  uint64_t limit = type == SONDE_MESSAGE_SAMPLE || type >= SONDE_MESSAGE_TALLIES
                        ? SONDE_RING_WORDS / 8 * 7
                        : SONDE_RING_WORDS;
   uint64_t head_words = head_bytes / 8, n_words = 1 + head_words + (rest_bytes + 7) / 8;

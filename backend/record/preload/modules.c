@@ -1,6 +1,7 @@
 // Signal-safe.
 #include "modules.h"
 
+#include "counting/map.h"
 #include "own-memory.h"
 
 #include <gnu/libc-version.h>
@@ -31,13 +32,6 @@ void sonde_modules_set_up(void) {
 uint16_t sonde_modules_reserve_id(void) {
   uint32_t id = last_id < SONDE_MAX_MODULES ? ++last_id : 0;
   return id < SONDE_MAX_MODULES ? id : 0;
-}
-
-static uint64_t hash_name(const char *name) {
-  uint64_t hash = 0;
-  for (; *name; name++)
-    hash = (hash + (uint8_t)*name) * 0x100000001b3;
-  return hash;
 }
 
 // The loader reports a program whose segments lie apart as several objects.
@@ -106,7 +100,7 @@ static const SondeImage *confirm(SondeTarget *target, const struct dl_find_objec
   sonde_own_memory_trust(target->code, module->image.start, module->image.start + page_bytes);
   if (!sonde_image_has_its_build_id(&module->image, target->code) ||
       (!module->image.build_id_bytes &&
-       (module->name_hash != hash_name(name) ||
+       (module->name_hash != sonde_hash_text(name) ||
         module->image.unwind_table != (uint64_t)object->dlfo_eh_frame)) ||
       !announce(module))
     return NULL;
@@ -126,7 +120,7 @@ static uint16_t add_module(SondeTarget *target, const struct dl_find_object *obj
       sonde_image_read(&image, target->code, get_header(object)) ? sonde_modules_reserve_id() : 0;
   if (id) {
     modules[id].image = image;
-    modules[id].name_hash = hash_name(object->dlfo_link_map->l_name);
+    modules[id].name_hash = sonde_hash_text(object->dlfo_link_map->l_name);
     // The program, the vDSO, this library and the C library that it needs are never unloaded.
     modules[id].is_permanent = image.start == program_header || image.start == vdso_header ||
                                holds(&image, (uint64_t)libc_version) ||

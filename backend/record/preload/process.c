@@ -1,4 +1,5 @@
 // Starts measuring in a new program, and again in each child of fork.
+#include "calls/entries.h"
 #include "counting/binding.h"
 #include "environment.h"
 #include "exec.h"
@@ -68,6 +69,7 @@ __attribute__((constructor)) void sonde_process_start(void) {
     sonde_modules_set_up();
     open_channel(sonde_process.settings.starts_paused);
   }
+  sonde_entries_set_up();
   if (sonde_process.channel) {
     sonde_signals_claim();
     sonde_threads_start_main();

@@ -3,6 +3,8 @@
 
 #include "../unwind/arch.h"
 #include "blame.h"
+#include "counting/binding.h"
+#include "counting/bookkeeper.h"
 #include "modules.h"
 #include "own-memory.h"
 
@@ -15,6 +17,12 @@ static size_t capture_path(const SondeInterruption *interruption, SondeFrame *fr
   SondeThread *thread = interruption->thread;
   SondeRegisters registers = {.known = (1ull << SONDE_N_REGISTERS) - 1};
   registers.pc = sonde_arch_read_context(interruption->context, registers.values);
+  if (sonde_process.settings.counts_calls && ((thread->bookkeeper && thread->bookkeeper->busy_sp) ||
+                                              sonde_is_own_code((void *)registers.pc))) {
+    frames[0] = SONDE_MARK_MEASURING;
+    frames[1] = thread->root_mark;
+    return 2;
+  }
   SondeOwnStack stack = sonde_own_stack_open(thread, registers.values[SONDE_REGISTER_SP]);
   SondeOwnTarget target;
   sonde_modules_open_target(&target, &stack.memory);

@@ -42,6 +42,7 @@ struct SondeThread {
   intptr_t probed_comm; // Of its last matching probe.
   uint32_t probed_serial;
   SondeOpenedTeams teams;
+  const void *mcount_caller;   // Of its last counted entry, if that came through mcount.
   SondeBookkeeper *bookkeeper; // NULL until a call is counted.
 
   SondeCpuTime cpu;

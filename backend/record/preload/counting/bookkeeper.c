@@ -66,6 +66,33 @@ static uint32_t new_node(uint32_t parent, SondeFrame frame) {
   return id;
 }
 
+// Where every call is counted, recursion has as many paths as calls. So once there are many, a
+// frame that repeats goes on from where it first stood, and at last any new one from the root.
+// Returns that node, or 0.
+static uint32_t find_fold(uint32_t parent, SondeFrame frame) {
+  enum { NODES_WITH_RECURSION = 1 << 15, NODES_WITH_WHOLE_PATHS = 1 << 19 };
+  const SondeLedgerNode *nodes = get_nodes();
+  uint32_t n_nodes = sonde_process.channel->ledger.n_nodes, fold = 0;
+  if (!sonde_process.settings.counts_calls || n_nodes < NODES_WITH_RECURSION ||
+      !sonde_frame_get_module(frame) || !sonde_frame_get_module(nodes[parent].frame))
+    return 0;
+  for (uint32_t node = parent; nodes[node].parent; node = nodes[node].parent)
+    if (nodes[node].frame == frame || n_nodes >= NODES_WITH_WHOLE_PATHS)
+      fold = nodes[node].parent;
+  return fold;
+}
+
+// NOLINTBEGIN(misc-no-recursion): what follows a mark is never folded.
+static uint32_t make_child(SondeBookkeeper *self, uint32_t parent, SondeFrame frame) {
+  uint32_t fold = find_fold(parent, frame);
+  if (!fold)
+    return new_node(parent, frame);
+  sonde_process.channel->folded_paths++;
+  if (get_nodes()[fold].frame != SONDE_MARK_LEFT_OUT)
+    fold = sonde_bookkeeper_add_node(self, fold, SONDE_MARK_LEFT_OUT);
+  return fold ? sonde_bookkeeper_add_node(self, fold, frame) : 0;
+}
+
 // Two threads may each make a node for one path. The supervisor joins them.
 uint32_t sonde_bookkeeper_add_node(SondeBookkeeper *self, uint32_t parent, SondeFrame frame) {
   enum { ID_MASK = (1 << SONDE_NODE_ID_BITS) - 1 };
@@ -75,7 +102,7 @@ uint32_t sonde_bookkeeper_add_node(SondeBookkeeper *self, uint32_t parent, Sonde
   uint32_t tag = (uint32_t)(frame * 0x9e3779b97f4a7c15 >> 32) & ~ID_MASK, made = 0;
   for (size_t i = 0; i < sizeof nodes->children / sizeof *nodes->children; i++) {
     uint32_t link = atomic_load_explicit(&nodes[parent].children[i], memory_order_acquire);
-    if (!link && (!(made = made ? made : new_node(parent, frame)) ||
+    if (!link && (!(made = made ? made : make_child(self, parent, frame)) ||
                   atomic_compare_exchange_strong(&nodes[parent].children[i], &link, tag | made)))
       return made;
     if ((link & ~ID_MASK) == tag && nodes[link & ID_MASK].frame == frame)
@@ -84,10 +111,12 @@ uint32_t sonde_bookkeeper_add_node(SondeBookkeeper *self, uint32_t parent, Sonde
   uint64_t key = sonde_mix(frame, parent), *known = sonde_map_find(&self->nodes, key);
   if (known && *known)
     return *known;
-  if ((made = made ? made : new_node(parent, frame)) && (known = sonde_map_add(&self->nodes, key)))
+  if ((made = made ? made : make_child(self, parent, frame)) &&
+      (known = sonde_map_add(&self->nodes, key)))
     *known = made;
   return made;
 }
+// NOLINTEND(misc-no-recursion)
 
 uint32_t sonde_bookkeeper_add_path(SondeBookkeeper *self, const SondeFrame *frames, size_t count) {
   SondeFrame root = frames[--count];

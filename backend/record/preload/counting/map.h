@@ -23,6 +23,13 @@ static inline uint64_t sonde_mix(uint64_t first, uint64_t second) {
   return (mixed ^ mixed >> 29) | (mixed == 0);
 }
 
+static inline uint64_t sonde_hash_text(const char *text) {
+  uint64_t hash = 0;
+  for (; *text; text++)
+    hash = sonde_mix(hash, (uint8_t)*text);
+  return hash;
+}
+
 static inline uint64_t sonde_map_get_home(const SondeMap *map, uint64_t key) {
   return key * 0x9e3779b97f4a7c15 >> 32 & (map->n_slots - 1);
 }

@@ -24,9 +24,7 @@ typedef struct {
 
 static void add_path(void *data) {
   Naming *naming = data;
-  uint64_t hash = 0;
-  for (const char *at = naming->path; *at; at++)
-    hash = sonde_mix(hash, (uint8_t)*at);
+  uint64_t hash = sonde_hash_text(naming->path);
   for (uint64_t i = 0; i < MAX_PROBES && !naming->id; i++) {
     uint64_t at = (hash % N_IDS + i) % N_IDS, known = 0;
     if (!atomic_compare_exchange_strong(&hashes[at], &known, hash) && known != hash)

@@ -1,0 +1,4 @@
+// The exit statuses of the program that tries CUDA. It prints the library's own word on a failure.
+#pragma once
+
+enum { SONDE_GPU_USABLE, SONDE_GPU_NO_DRIVER, SONDE_GPU_NO_DEVICE, SONDE_GPU_NO_CUPTI };

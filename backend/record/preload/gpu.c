@@ -1,0 +1,62 @@
+#include "../gpu/hooks.h"
+#include "counting/bookkeeper.h"
+#include "signals.h"
+
+#include <errno.h>
+
+static bool send_whole(SondeMessageType type, const void *head, size_t head_bytes,
+                       const char *text) {
+  SondeSignalMask mask = sonde_signals_block();
+  bool is_sent = sonde_send(type, head, head_bytes, text, text ? strlen(text) + 1 : 0);
+  sonde_signals_restore(mask);
+  return is_sent;
+}
+
+static void launch(uint32_t correlation) {
+  if (!sonde_process_has_ledger())
+    return;
+  int program_errno = errno;
+  SondeGpuLaunch message = {correlation, .thread = sonde_thread ? sonde_thread->serial : 0,
+                            .is_paused = !sonde_process_is_counting()};
+  if (!message.is_paused) {
+    SondeOrigin origin = SONDE_ORIGIN();
+    SondeBookkeeper *bookkeeper = sonde_bookkeeper_open(origin.sp);
+    message.node = sonde_trail_follow(bookkeeper, origin);
+    sonde_bookkeeper_close(bookkeeper);
+  }
+  send_whole(SONDE_MESSAGE_GPU_LAUNCH, &message, sizeof message, NULL);
+  errno = program_errno;
+}
+
+static void end_wait(uint64_t start_ns) {
+  sonde_call_count(&(SondeCall){SONDE_ORIGIN(), NULL, start_ns, sonde_now_ns()},
+                   SONDE_TALLY_GPU_SYNC, 0, -1);
+}
+
+static SondeGpuCounts *get_counts(void) {
+  static SondeGpuCounts unread;
+  return sonde_process.channel ? &sonde_process.channel->gpu : &unread;
+}
+
+static void report(SondeGpuOperation operation, const char *name) {
+  enum { N_SLOTS = 4096, MOST_NAME_BYTES = 1 << 16 };
+  static _Atomic uint64_t sent[N_SLOTS]; // Keys of names. One that is pushed out is sent again.
+  if (!sonde_process_has_ledger())
+    return;
+  if (name && strnlen(name, MOST_NAME_BYTES) == MOST_NAME_BYTES)
+    name = "<kernel with a very long name>";
+  operation.name_key = name ? sonde_mix(sonde_hash_text(name), sonde_process.generation) : 0;
+  _Atomic uint64_t *slot = &sent[operation.name_key % N_SLOTS];
+  if (!send_whole(SONDE_MESSAGE_GPU_OPERATION, &operation, sizeof operation,
+                  *slot == operation.name_key ? NULL : name))
+    get_counts()->lost_gpu_records++;
+  else if (name)
+    *slot = operation.name_key;
+}
+
+bool sonde_hook_gpu(SondeGpuHooks *hooks) {
+  if (!sonde_process_is_measured() || !sonde_process.settings.measures_gpu)
+    return false;
+  *hooks = (SondeGpuHooks){launch, end_wait, report, get_counts};
+  return true;
+}
