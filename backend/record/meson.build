@@ -30,6 +30,9 @@ preload = static_library('preload',
   'preload/openmp/task-thunks.c', 'preload/openmp/team.c', 'preload/io/file-names.c',
   'preload/calls/entries.c', 'preload/calls/mcount-' + cpu + '.S', 'preload/gpu.c',
   kwargs: signal_safe)
+# What mcount calls before it has saved the vector registers.
+preload_entries = static_library('preload-entries', 'preload/calls/memory.c',
+  c_args: ['-mgeneral-regs-only', '-fno-builtin'], kwargs: signal_safe)
 preload_io = static_library('preload-io',
   'preload/io/descriptors.c', 'preload/io/stream-call.c', 'preload/io/streams.c', kwargs: signal_safe)
 preload_heap = static_library('preload-heap',
@@ -39,7 +42,7 @@ preload_heap = static_library('preload-heap',
 versions = files('preload/versions.map')
 foreach name, parts : {'': [], '-io': [preload_io], '-heap': [preload_heap],
                        '-io-heap': [preload_io, preload_heap]}
-  shared_module('sonde-preload' + name, link_whole: [preload] + parts, dependencies: unwinder,
+  shared_module('sonde-preload' + name, link_whole: [preload, preload_entries] + parts, dependencies: unwinder,
     link_depends: versions, kwargs: in_program + {'link_args': [in_program['link_args'],
       '-Wl,--version-script=' + meson.current_source_dir() / 'preload/versions.map']})
 endforeach

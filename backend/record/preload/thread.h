@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../unwind/unwinder.h"
+#include "calls/memory.h"
 #include "counter.h"
 #include "counting/call.h"
 #include "cpu-time.h"
@@ -44,6 +45,7 @@ struct SondeThread {
   SondeOpenedTeams teams;
   const void *mcount_caller;   // Of its last counted entry, if that came through mcount.
   SondeBookkeeper *bookkeeper; // NULL until a call is counted.
+  SondeEntryMemory *entries;   // Likewise, for the entry of a function.
 
   SondeCpuTime cpu;
   SondeRunningCounter counters[SONDE_MAX_COUNTERS];

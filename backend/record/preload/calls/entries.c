@@ -4,11 +4,12 @@
 #include "../counting/binding.h"
 #include "../thread.h"
 
-// A function that the compiler calls on entry. The mcount files know that `shortcut` comes first.
+// A function that the compiler calls on entry. The mcount files know its layout.
 typedef struct {
   _Atomic(void *) shortcut; // The next one, where nothing is counted.
   SondeBinding next;
 } Hook;
+_Static_assert(offsetof(Hook, next.everywhere) == 16, "");
 
 #ifdef __x86_64__
 Hook sonde_mcount_hook = {.next.name = "mcount"}, sonde_fentry_hook = {.next.name = "__fentry__"};
@@ -25,25 +26,15 @@ void sonde_entries_set_up(void) {
   }
 }
 
-// Code that was built with both flags calls mcount first, and then the other.
-static bool is_counted_already(SondeOrigin origin, const void *function) {
-  if (!sonde_thread)
-    return false;
-  const void *caller = sonde_origin_get_caller(origin), *earlier = sonde_thread->mcount_caller;
-  sonde_thread->mcount_caller = function ? NULL : caller;
-  return function && function <= earlier && earlier < caller;
-}
-
-// Returns the function to go on with. mcount is not told of `function`.
-void *sonde_count_entry(Hook *hook, const uint64_t *record, uint64_t sp, const void *function);
-void *sonde_count_entry(Hook *hook, const uint64_t *record, uint64_t sp, const void *function) {
-  SondeOrigin origin = {record, sp};
+// For an entry that could not be recalled. Returns the function to go on with.
+void *sonde_count_entry(SondeOrigin origin, const void *function, Hook *hook);
+void *sonde_count_entry(SondeOrigin origin, const void *function, Hook *hook) {
   if (!hook->next.everywhere) {
     sonde_bind_early(&hook->next);
     sonde_process_start();
   }
-  if (sonde_process.settings.counts_calls && !is_counted_already(origin, function))
-    sonde_call_count(&(SondeCall){origin, function}, SONDE_TALLY_CALL, 0, -1);
+  if (sonde_process.settings.counts_calls)
+    sonde_entry_learn(origin, function);
   return hook->next.everywhere;
 }
 
@@ -51,10 +42,10 @@ void *sonde_count_entry(Hook *hook, const uint64_t *record, uint64_t sp, const v
 SONDE_EXPORT void __cyg_profile_func_enter(void *function, void *site);
 void __cyg_profile_func_enter(void *function, void *site) {
   __typeof__(&__cyg_profile_func_enter) next = enter_hook.shortcut;
-  if (!next) {
-    SondeOrigin origin = SONDE_ORIGIN();
-    next = sonde_count_entry(&enter_hook, origin.record, origin.sp, function);
-  }
+  if (!next)
+    next = sonde_entry_recall(SONDE_ORIGIN(), function)
+               ? enter_hook.next.everywhere
+               : sonde_count_entry(SONDE_ORIGIN(), function, &enter_hook);
   next(function, site);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -5,6 +5,8 @@
 #define VECTOR_STATE 0x46 // SSE, AVX, and the upper halves of ZMM0 to ZMM15.
 #define HEADER 512
 #define INTEGERS 1664 // The end of that state.
+#define HOOK INTEGERS + 64
+#define NEXT 16 // In a hook.
 
 .macro ENTRY name, hook
   .globl \name
@@ -32,6 +34,13 @@
   .endif
   .set at, at + 8
   .endr
+.endm
+
+// The origin, and no function.
+.macro ARGUMENTS
+  mov %rbp, %rdi
+  lea 16(%rbp), %rsi
+  xor %edx, %edx
 .endm
 
   .text
@@ -62,9 +71,16 @@ count:
   .cfi_offset %rbp, -16
   mov %rsp, %rbp
   .cfi_def_cfa_register %rbp
-  sub $INTEGERS + 64, %rsp
+  sub $HOOK + 8, %rsp
   and $-64, %rsp
   EACH_INTEGER 1
+  mov %r11, HOOK(%rsp)
+  ARGUMENTS
+  call sonde_entry_recall
+  mov HOOK(%rsp), %r11
+  mov NEXT(%r11), %r11
+  test %al, %al
+  jnz 5f
   cmpl $0, has_xsave(%rip)
   jne 1f
   call ask_processor
@@ -81,10 +97,8 @@ count:
 2:
   fxsave (%rsp)
 3:
-  mov %r11, %rdi
-  mov %rbp, %rsi
-  lea 16(%rbp), %rdx
-  xor %ecx, %ecx
+  ARGUMENTS
+  mov HOOK(%rsp), %rcx
   call sonde_count_entry
   mov %rax, %r11
   cmpl $0, has_xsave(%rip)

@@ -13,8 +13,7 @@ uint32_t sonde_call_count(SondeCall *call, SondeTallyKind kind, uint32_t subject
   SondeTally tally = {call->start_ns, call->end_ns, .subject = subject, .kind = kind};
   if (!call->is_counted) {
     call->node = sonde_trail_follow(bookkeeper, call->origin);
-    if (kind == SONDE_TALLY_CALL && call->function && call->node)
-      call->node = sonde_bookkeeper_add_node(bookkeeper, call->node, SONDE_MARK_ENTERED);
+
     if (call->function)
       call->node = sonde_trail_add_callee(bookkeeper, call->node, call->function);
     call->is_counted = true;

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   SondeOrigin origin;
-  const void *function; // The wrapped or entered one, which ends the call path, or NULL.
+  const void *function; // The wrapped one, which ends the call path, or NULL.
   uint64_t start_ns, end_ns;
   uint32_t node;
   bool is_counted;
