@@ -7,29 +7,23 @@ static gboolean is_useful(SondeActivity activity) {
 }
 
 // `idle` may be NULL.
-static gboolean add_up_trace(const SondeEvidence *self, const SondeLens *states,
-                             const GArray *profiles, double *useful, double *idle,
-                             const SondeJob *job) {
-  SondeRegion region = {profiles, self->costs->region.from_ns, self->costs->region.to_ns};
-  g_autofree double *times = sonde_trace_add_up_time(self->tree->trace, &region, 1, job, NULL);
-  for (SondeCell cell = 2; times && cell < 2 * self->tree->n_contexts; cell++) {
-    double *sums = times[cell] == 0                              ? NULL
-                   : is_useful(sonde_lens_get_key(states, cell)) ? useful
-                                                                 : idle;
+static void split_cells(const SondeEvidence *self, const double *ns, double *useful, double *idle) {
+  for (SondeCell cell = 2; cell < 2 * self->tree->n_contexts; cell++) {
+    double *sums = ns[cell] == 0                                               ? NULL
+                   : is_useful(sonde_lens_get_key(self->balance.states, cell)) ? useful
+                                                                               : idle;
     if (sums)
-      sums[sonde_cell_get_context(cell)] += times[cell] / 1e9;
+      sums[sonde_cell_get_context(cell)] += ns[cell] / 1e9;
   }
-  return times != NULL;
 }
 
-static gboolean read_trace(SondeEvidence *self, const SondeLens *states, const SondeJob *job) {
+static gboolean read_trace(SondeEvidence *self, const SondeJob *job) {
   if (!sonde_balance_measure(&self->balance, self->costs, job, NULL))
     return FALSE;
   const SondeThreadTime *threads = (const SondeThreadTime *)self->balance.threads->data;
-  g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(guint32)),
-                    one = g_array_new(FALSE, FALSE, sizeof(guint32));
+
   for (guint i = 0; i < self->balance.threads->len; i++) {
-    g_array_append_val(all, threads[i].profile);
+
     self->n_ranks += i && threads[i].who->rank != threads[i - 1].who->rank;
     if (!self->busiest ||
         sonde_thread_time_get_useful(&threads[i]) > sonde_thread_time_get_useful(self->busiest))
@@ -39,21 +33,27 @@ static gboolean read_trace(SondeEvidence *self, const SondeLens *states, const S
   }
   if (!self->busiest)
     return TRUE;
-  self->n_threads = all->len;
+  self->n_threads = self->balance.threads->len;
   self->elapsed = sonde_balance_get_efficiency(&self->balance, SONDE_EFFICIENCY_ELAPSED);
-  return add_up_trace(self, states, all, self->useful, self->idle, job) &&
-         add_up_trace(self, states, g_array_append_val(one, self->busiest->profile), self->critical,
-                      NULL, job);
+  split_cells(self, self->balance.ns_by_cell, self->useful, self->idle);
+  g_autoptr(GArray) one = g_array_new(FALSE, FALSE, sizeof(guint32));
+  SondeRegion region = self->costs->region;
+  region.profiles = g_array_append_val(one, self->busiest->profile);
+  g_autofree double *ns = sonde_trace_add_up_time(self->tree->trace, &region, 1, job, NULL);
+  if (ns)
+    split_cells(self, ns, self->critical, NULL);
+  return ns != NULL;
 }
 
 // Each thread is taken to have had an equal share, and to have run all the time.
-static void read_sums(SondeEvidence *self, const SondeLens *states) {
+static void read_sums(SondeEvidence *self) {
   const SondeCosts *costs = self->costs;
   const char *unit = costs->n_metrics ? costs->metrics[costs->main_metric].unit : "";
   if (!g_str_has_suffix(unit, "s") || !sonde_costs_knows(costs, costs->main_metric))
     return;
   const double *own = costs->own->pdata[costs->main_metric],
                scale = g_str_equal(unit, "s") ? 1 : 1e-6;
+  g_autoptr(SondeLens) states = sonde_lens_new(self->tree, NULL, (SondeFocus){.is_by_state = TRUE});
   self->n_threads = MAX(costs->region.profiles->len, 1);
   self->n_ranks = MAX(sonde_database_count_ranks(self->tree->database), 1);
   for (guint32 context = 1; context < self->tree->n_contexts; context++) {
@@ -78,10 +78,10 @@ SondeEvidence *sonde_evidence_new(SondeCosts *costs, const SondeJob *job) {
   self->useful = sonde_evidence_new_weights(self);
   self->idle = sonde_evidence_new_weights(self);
   self->critical = sonde_evidence_new_weights(self);
-  g_autoptr(SondeLens) states = sonde_lens_new(tree, NULL, (SondeFocus){.is_by_state = TRUE});
+
   if (!sonde_database_has_trace(tree->database))
-    read_sums(self, states);
-  else if (!read_trace(self, states, job))
+    read_sums(self);
+  else if (!read_trace(self, job))
     return NULL;
   return g_steal_pointer(&self);
 }

@@ -23,36 +23,45 @@ static const SondeListingColumn efficiency_columns[] = {
     {0}};
 
 // A launcher that was recorded with its job is no part of it.
-static GArray *measure_threads(const SondeCosts *costs, const SondeJob *job, GError **error) {
-  const SondeCallTree *tree = costs->tree;
-  const SondeProfile *profiles = sonde_database_get_profiles(tree->database, NULL);
-  g_autoptr(SondeLens) states = sonde_lens_new(tree, NULL, (SondeFocus){.is_by_state = TRUE});
-  gboolean has_ranks = sonde_database_count_ranks(tree->database) > 0;
-  g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(SondeThreadTime));
-  g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(guint32));
-  g_autofree double *times = g_new0(double, 2 * (gsize)tree->n_contexts);
+static GArray *list_threads(const SondeCosts *costs) {
+  const SondeProfile *who = sonde_database_get_profiles(costs->tree->database, NULL);
+  gboolean has_ranks = sonde_database_count_ranks(costs->tree->database) > 0;
+  GArray *profiles = g_array_new(FALSE, FALSE, sizeof(guint32));
   for (guint i = 0; i < costs->region.profiles->len; i++) {
     guint32 profile = g_array_index(costs->region.profiles, guint32, i);
-    SondeThreadTime thread = {profile, &profiles[profile]};
-    if (!sonde_job_advance(job, _("Adding up samples"), i, costs->region.profiles->len, error))
-      return NULL;
-    if (thread.who->gpu_stream >= 0 || (has_ranks && thread.who->rank < 0))
-      continue;
-    sonde_trace_add_up_profile_time(tree->trace, &costs->region, profile, times,
-                                    g_array_set_size(touched, 0));
-    for (guint k = 0; k < touched->len; k++) {
-      SondeCell cell = g_array_index(touched, guint32, k);
-      thread.seconds[sonde_lens_get_key(states, cell)] += times[cell] / 1e9;
-      thread.running += sonde_cell_is_waiting(cell) ? 0 : times[cell] / 1e9;
-      times[cell] = 0;
-    }
-    g_array_append_val(threads, thread);
+    if (who[profile].gpu_stream < 0 && (!has_ranks || who[profile].rank >= 0))
+      g_array_append_val(profiles, profile);
   }
-  return g_steal_pointer(&threads);
+  return profiles;
 }
 
-// They are in order of rank. Each rank keeps its busiest.
-static void drop_idle(GArray *list) {
+static gboolean measure_threads(SondeBalance *self, const SondeCosts *costs, const SondeJob *job,
+                                GError **error) {
+  G_STATIC_ASSERT((int)SONDE_N_ACTIVITIES <= SONDE_MAX_TIME_CLASSES);
+  const SondeProfile *who = sonde_database_get_profiles(costs->tree->database, NULL);
+  g_autoptr(GArray) profiles = list_threads(costs);
+  self->states = sonde_lens_new(costs->tree, NULL, (SondeFocus){.is_by_state = TRUE});
+  g_autofree double(*ns)[SONDE_MAX_TIME_CLASSES][2] = g_malloc_n(profiles->len + 1, sizeof *ns);
+  self->ns_by_cell = sonde_trace_split_time(
+      costs->tree->trace, &(SondeRegion){profiles, costs->region.from_ns, costs->region.to_ns},
+      &(SondeTimeSplit){self->states->shade_by_context, ns}, job, error);
+  self->threads = g_array_new(FALSE, FALSE, sizeof(SondeThreadTime));
+  for (guint i = 0; self->ns_by_cell && i < profiles->len; i++) {
+    guint32 profile = g_array_index(profiles, guint32, i);
+    SondeThreadTime thread = {profile, &who[profile]};
+    for (SondeActivity activity = 0; activity < SONDE_N_ACTIVITIES; activity++) {
+      thread.running += ns[i][activity][FALSE] / 1e9;
+      thread.seconds[activity] += ns[i][activity][FALSE] / 1e9;
+      thread.seconds[sonde_activity_when_waiting(activity)] += ns[i][activity][TRUE] / 1e9;
+    }
+    g_array_append_val(self->threads, thread);
+  }
+  return self->ns_by_cell != NULL;
+}
+
+// They are in order of rank. Each rank keeps its busiest. Returns the profiles of the others.
+static GArray *drop_idle(GArray *list) {
+  GArray *dropped = g_array_new(FALSE, FALSE, sizeof(guint32));
   SondeThreadTime *threads = (SondeThreadTime *)list->data;
   double most = 0;
   for (guint i = 0; i < list->len; i++)
@@ -65,8 +74,11 @@ static void drop_idle(GArray *list) {
     for (guint i = first; i < end; i++)
       if (i == busiest || (threads[i].running > 0 && threads[i].running >= 0.01 * most))
         threads[kept++] = threads[i];
+      else
+        g_array_append_val(dropped, threads[i].profile);
   }
   g_array_set_size(list, kept);
+  return dropped;
 }
 
 static SondeListing *list_units(const SondeThreadTime *threads, guint count) {
@@ -108,11 +120,19 @@ static SondeListing *list_efficiency(const SondeCosts *costs, const SondeThreadT
 
 gboolean sonde_balance_measure(SondeBalance *self, const SondeCosts *costs, const SondeJob *job,
                                GError **error) {
-  g_autoptr(GArray) threads = measure_threads(costs, job, error);
-  if (!threads)
+  if (!measure_threads(self, costs, job, error))
     return FALSE;
-  drop_idle(threads);
-  self->threads = g_array_ref(threads);
+  const GArray *threads = self->threads;
+  g_autoptr(GArray) dropped = drop_idle(self->threads);
+  if (dropped->len) {
+    g_autofree double *ns = sonde_trace_add_up_time(
+        costs->tree->trace, &(SondeRegion){dropped, costs->region.from_ns, costs->region.to_ns}, 1,
+        job, error);
+    if (!ns)
+      return FALSE;
+    for (SondeCell cell = 0; cell < 2 * costs->tree->n_contexts; cell++)
+      self->ns_by_cell[cell] = fmax(self->ns_by_cell[cell] - ns[cell], 0);
+  }
   self->units = list_units((const SondeThreadTime *)threads->data, threads->len);
   self->efficiency = list_efficiency(costs, (const SondeThreadTime *)threads->data, threads->len);
   return TRUE;
@@ -120,6 +140,8 @@ gboolean sonde_balance_measure(SondeBalance *self, const SondeCosts *costs, cons
 
 void sonde_balance_clear(SondeBalance *self) {
   g_clear_pointer(&self->threads, g_array_unref);
+  g_clear_pointer(&self->states, sonde_lens_unref);
+  g_clear_pointer(&self->ns_by_cell, g_free);
   g_clear_pointer(&self->units, sonde_listing_free);
   g_clear_pointer(&self->efficiency, sonde_listing_free);
 }

@@ -31,9 +31,10 @@ static inline double sonde_thread_time_get_useful(const SondeThreadTime *thread)
 }
 
 typedef struct {
-  GArray *threads; // SondeThreadTime, by rank, without those that hardly ever run.
+  GArray *threads;    // SondeThreadTime, by rank, without those that hardly ever run.
+  double *ns_by_cell; // Of those threads.
+  SondeLens *states;
   // A row for each rank, with the mean seconds of its threads, or with one rank for each thread.
-
   SondeListing *units;
   SondeListing *efficiency; // One row.
 } SondeBalance;

@@ -99,8 +99,7 @@ SondeColour sonde_lens_get_shade_colour(const SondeLens *self, guint shade, gboo
   shade %= SONDE_DIMMED;
   if (!self->focus.is_by_state)
     return self->palette->colours[shade];
-  return activities[shade == SONDE_ACTIVITY_COMPUTING && is_waiting ? SONDE_ACTIVITY_WAITING
-                                                                    : shade % SONDE_N_ACTIVITIES]
+  return activities[(is_waiting ? sonde_activity_when_waiting(shade) : shade) % SONDE_N_ACTIVITIES]
       .colour;
 }
 

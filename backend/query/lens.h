@@ -14,6 +14,10 @@ typedef enum {
   SONDE_N_ACTIVITIES
 } SondeActivity;
 
+static inline SondeActivity sonde_activity_when_waiting(SondeActivity activity) {
+  return activity == SONDE_ACTIVITY_COMPUTING ? SONDE_ACTIVITY_WAITING : activity;
+}
+
 SondeColour sonde_activity_get_colour(SondeActivity activity);
 
 typedef struct {
@@ -42,9 +46,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeLens, sonde_lens_unref)
 
 static inline guint32 sonde_lens_get_key(const SondeLens *lens, SondeCell cell) {
   guint32 key = lens->key_by_context[sonde_cell_get_context(cell)];
-  return lens->focus.is_by_state && key == SONDE_ACTIVITY_COMPUTING && sonde_cell_is_waiting(cell)
-             ? SONDE_ACTIVITY_WAITING
-             : key;
+  return lens->focus.is_by_state && sonde_cell_is_waiting(cell) ? sonde_activity_when_waiting(key)
+                                                                : key;
 }
 
 SondeColour sonde_lens_get_shade_colour(const SondeLens *lens, guint shade, gboolean is_waiting);

@@ -58,12 +58,14 @@ typedef struct {
   const SondeJob *job;
   gboolean is_weighed;
   guint thinning;
+  const SondeTimeSplit *split; // Or NULL.
   gint next_profile;
 } Scan;
 
 typedef struct {
   double *sums;
-  GArray *touched; // Or NULL.
+  GArray *touched;  // Or NULL.
+  double *by_class; // The profile's part of the scan's split.
 } Sink;
 
 static inline void add(const Sink *sink, gsize index, double amount) {
@@ -76,13 +78,17 @@ static void add_time(const Scan *scan, SondeTraceLine line, guint64 first, guint
                      double scale, Sink sink) {
   guint64 from_ns = scan->trace->start_ns + scan->region->from_ns;
   guint64 to_ns = scan->trace->start_ns + scan->region->to_ns;
+  const guint8 *classes = scan->split ? scan->split->class_by_context : NULL;
   for (guint64 i = first; i < end; i++) {
     SondeTraceElement sample = sonde_trace_line_get(&line, i);
     gint64 overlap_ns =
         (gint64)(MIN(sonde_trace_line_get_end(&line, i), to_ns) - MAX(sample.time_ns, from_ns));
-    if (sample.context && overlap_ns > 0)
-      add(&sink, sample.context * 2 + scan->trace->waits.by_metric[sample.metric],
-          scale * (double)overlap_ns);
+    if (!sample.context || overlap_ns <= 0)
+      continue;
+    guint is_waiting = scan->trace->waits.by_metric[sample.metric];
+    add(&sink, sample.context * 2 + is_waiting, scale * (double)overlap_ns);
+    if (classes)
+      sink.by_class[classes[sample.context] * 2 + is_waiting] += scale * (double)overlap_ns;
   }
 }
 
@@ -150,8 +156,13 @@ static void add_lines(gpointer sums, gpointer data) {
   Scan *scan = data;
   const GArray *profiles = scan->region->profiles;
   for (guint i; (i = g_atomic_int_add(&scan->next_profile, 1)) < profiles->len &&
-                sonde_job_advance(scan->job, _("Adding up samples"), i, profiles->len, NULL);)
-    add_line(scan, g_array_index(profiles, guint32, i), (Sink){sums});
+                sonde_job_advance(scan->job, _("Adding up samples"), i, profiles->len, NULL);) {
+    // Neighbours in the result would share a cache line between the workers.
+    double by_class[SONDE_MAX_TIME_CLASSES * 2] = {0};
+    add_line(scan, g_array_index(profiles, guint32, i), (Sink){sums, NULL, by_class});
+    if (scan->split)
+      memcpy(scan->split->ns[i], by_class, sizeof by_class);
+  }
 }
 
 static double *add_up(Scan *scan, gsize n_sums, GError **error) {
@@ -176,6 +187,11 @@ double *sonde_trace_add_up_time(const SondeTrace *self, const SondeRegion *regio
   return add_up(&(Scan){self, region, job, FALSE, thinning}, (gsize)self->n_contexts * 2, error);
 }
 
+double *sonde_trace_split_time(const SondeTrace *self, const SondeRegion *region,
+                               const SondeTimeSplit *split, const SondeJob *job, GError **error) {
+  return add_up(&(Scan){self, region, job, FALSE, 1, split}, (gsize)self->n_contexts * 2, error);
+}
+
 double *sonde_trace_add_up_weights(const SondeTrace *self, const SondeRegion *region,
                                    guint thinning, const SondeJob *job, GError **error) {
   return add_up(&(Scan){self, region, job, TRUE, thinning},
@@ -186,11 +202,6 @@ void sonde_trace_add_up_profile(const SondeTrace *self, const SondeRegion *regio
                                 double *sums, GArray *touched) {
   add_line(&(Scan){self, region, NULL, sonde_database_has_weights(self->database), 1}, profile,
            (Sink){sums, touched});
-}
-
-void sonde_trace_add_up_profile_time(const SondeTrace *self, const SondeRegion *region,
-                                     guint profile, double *sums, GArray *touched) {
-  add_line(&(Scan){self, region, NULL, FALSE, 1}, profile, (Sink){sums, touched});
 }
 
 const GArray *sonde_trace_get_messages(SondeTrace *self) {

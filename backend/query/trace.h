@@ -23,6 +23,17 @@ guint64 sonde_trace_guess_sample_count(const SondeTrace *trace, const SondeRegio
 double *sonde_trace_add_up_time(const SondeTrace *trace, const SondeRegion *region, guint thinning,
                                 const SondeJob *job, GError **error);
 
+enum { SONDE_MAX_TIME_CLASSES = 8 };
+
+typedef struct {
+  const guint8 *class_by_context;
+  double (*ns)[SONDE_MAX_TIME_CLASSES][2]; // For each profile of the region: running, and waiting.
+} SondeTimeSplit;
+
+// The same for all samples, whose time it also splits by profile and class.
+double *sonde_trace_split_time(const SondeTrace *trace, const SondeRegion *region,
+                               const SondeTimeSplit *split, const SondeJob *job, GError **error);
+
 // The same for a run with sample weights: those, at `context * n_metrics + metric`. A sample is
 // spread evenly over its span, so adjoining ranges add up to the whole.
 double *sonde_trace_add_up_weights(const SondeTrace *trace, const SondeRegion *region,
@@ -32,10 +43,6 @@ double *sonde_trace_add_up_weights(const SondeTrace *trace, const SondeRegion *r
 // above. Appends to `touched` the guint32 index of each sum that was 0.
 void sonde_trace_add_up_profile(const SondeTrace *trace, const SondeRegion *region, guint profile,
                                 double *sums, GArray *touched);
-
-// The same for its nanoseconds by SondeCell, whether it has weights or not.
-void sonde_trace_add_up_profile_time(const SondeTrace *trace, const SondeRegion *region,
-                                     guint profile, double *sums, GArray *touched);
 
 // What sonde_match_messages gives. The first call makes it, and the trace owns it.
 const GArray *sonde_trace_get_messages(SondeTrace *trace);
