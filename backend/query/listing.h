@@ -18,7 +18,7 @@ typedef struct {
   gboolean is_signed; // A change, which shows its plus too.
 } SondeListingColumn;
 
-enum { SONDE_MOST_LISTING_COLUMNS = 10 };
+enum { SONDE_MOST_LISTING_COLUMNS = 12 };
 
 typedef struct {
   union {

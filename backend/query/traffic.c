@@ -1,6 +1,6 @@
 #include "traffic.h"
 
-#include "interner.h"
+#include "grouping.h"
 #include "libraries.h"
 #include "tally-scan.h"
 #include "wording.h"
@@ -8,39 +8,6 @@
 #include <glib/gi18n.h>
 
 enum { NAME_ROOM = 50 };
-
-// Rows by key, each of which leads to the context that has added most to it.
-typedef struct {
-  SondeListing *listing;
-  SondeInterner *keys, *parts;
-  GArray *part_weights;
-} Grouping;
-
-static Grouping begin_grouping(const SondeListingColumn *columns) {
-  return (Grouping){sonde_listing_new(columns), sonde_interner_new(sizeof(guint64)),
-                    sonde_interner_new(sizeof(guint64)), g_array_new(FALSE, TRUE, sizeof(double))};
-}
-
-static SondeListing *end_grouping(Grouping *self) {
-  sonde_interner_free(self->keys);
-  sonde_interner_free(self->parts);
-  g_array_unref(self->part_weights);
-  return self->listing;
-}
-
-static SondeListingRow *find_row(Grouping *self, guint64 key, guint32 context, double weight) {
-  guint32 index = sonde_interner_add(self->keys, &key),
-          part = sonde_interner_add(self->parts, &(guint64){(guint64)index << 32 | context});
-  SondeListingRow *row = sonde_listing_reach(self->listing, index);
-  if (part == self->part_weights->len)
-    g_array_set_size(self->part_weights, part + 1);
-  double sum = g_array_index(self->part_weights, double, part) += weight;
-  if (sum >= row->weight) {
-    row->weight = sum;
-    row->context = context;
-  }
-  return row;
-}
 
 static SondeTallyScan begin_scan(const SondeCosts *costs, guint32 kinds) {
   return (SondeTallyScan){costs->tree->database, &costs->region, kinds};
@@ -101,7 +68,7 @@ SondeListing *sonde_list_mpi_sites(const SondeCosts *costs) {
                                                {0}};
   SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
-  Grouping sites = begin_grouping(columns);
+  SondeGrouping sites = sonde_grouping_begin(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(MPI, COLLECTIVE));
        sonde_tally_scan_next(&scan);) {
     guint32 function = sonde_call_tree_find_host(tree, tree->node_by_context[scan.tally.place]);
@@ -109,8 +76,8 @@ SondeListing *sonde_list_mpi_sites(const SondeCosts *costs) {
     double seconds = sonde_tally_scan_take(&scan, scan.tally.amounts.ns) / 1e9;
     gboolean is_incoming =
         scan.tally.kind == SONDE_TALLY_RECEIVE || scan.tally.kind == SONDE_TALLY_GET;
-    SondeListingRow *row =
-        find_row(&sites, get_site_key(tree, function, call), tree->nodes[call].context, seconds);
+    SondeListingRow *row = sonde_grouping_reach(&sites, get_site_key(tree, function, call),
+                                                tree->nodes[call].context, seconds);
     name_site(sites.listing, row, tree, function, call);
     row->cells[SONDE_SITE_TIME].number += seconds;
     row->cells[SONDE_SITE_CALLS].number += sonde_tally_scan_take(&scan, scan.tally.amounts.calls);
@@ -118,7 +85,7 @@ SondeListing *sonde_list_mpi_sites(const SondeCosts *costs) {
         sonde_tally_scan_take(&scan, scan.tally.amounts.bytes);
   }
   sonde_listing_sort(sites.listing, SONDE_SITE_TIME, TRUE);
-  return end_grouping(&sites);
+  return sonde_grouping_end(&sites);
 }
 
 // Its rows lead to a profile, and not to a context.
@@ -138,7 +105,7 @@ SondeListing *sonde_list_wait_causes(const SondeCosts *costs) {
       {"mostly on", N_("Mostly on")}, {"time", N_("Wait caused"), "s"}, {0}};
   SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
-  Grouping causes = begin_grouping(columns), culprits = begin_grouping(columns);
+  SondeGrouping causes = sonde_grouping_begin(columns), culprits = sonde_grouping_begin(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(BLAME, BLAME));
        sonde_tally_scan_next(&scan);) {
     guint32 function = get_frame(tree, scan.tally.place);
@@ -146,15 +113,16 @@ SondeListing *sonde_list_wait_causes(const SondeCosts *costs) {
       function = sonde_call_tree_get_caller(tree, function);
     double seconds = sonde_tally_scan_take(&scan, scan.tally.amounts.ns) / 1e9;
     guint64 key = get_site_key(tree, function, function);
-    SondeListingRow *row = find_row(&causes, key, tree->nodes[function].context, seconds);
-    find_row(&culprits, key, scan.profile, seconds);
+    SondeListingRow *row =
+        sonde_grouping_reach(&causes, key, tree->nodes[function].context, seconds);
+    sonde_grouping_reach(&culprits, key, scan.profile, seconds);
     name_site(causes.listing, row, tree, function, function);
     row->cells[TIME].number += seconds;
   }
-  g_autoptr(SondeListing) by_profile = end_grouping(&culprits);
+  g_autoptr(SondeListing) by_profile = sonde_grouping_end(&culprits);
   name_culprits(causes.listing, WHO, by_profile, tree->database);
   sonde_listing_sort(causes.listing, TIME, TRUE);
-  return end_grouping(&causes);
+  return sonde_grouping_end(&causes);
 }
 
 static SondeListing *list_sizes(const SondeCosts *costs, guint32 kinds) {
@@ -174,24 +142,24 @@ static SondeListing *list_sizes(const SondeCosts *costs, guint32 kinds) {
                                                       [SONDE_TALLY_WRITE] = SONDE_SIZE_WRITES};
   SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
-  Grouping sizes = begin_grouping(columns);
+  SondeGrouping sizes = sonde_grouping_begin(columns);
   for (guint64 class = 0; class < SONDE_N_SIZE_CLASSES; class ++)
-    *find_row(&sizes, class, 0, 0) =
+    *sonde_grouping_reach(&sizes, class, 0, 0) =
         (SondeListingRow){{{(double)((1ull << class) >> 1)}, {(double)(1ull << class)}}};
   guint first = SONDE_N_SIZE_CLASSES, end = 0;
   for (SondeTallyScan scan = begin_scan(costs, kinds); sonde_tally_scan_next(&scan);) {
     double count = sonde_tally_scan_take(&scan, scan.tally.amounts.transfers);
     if (count == 0)
       continue;
-    SondeListingRow *row = find_row(&sizes, scan.tally.size_class,
-                                    find_call_context(tree, libraries, scan.tally.place), count);
+    SondeListingRow *row = sonde_grouping_reach(
+        &sizes, scan.tally.size_class, find_call_context(tree, libraries, scan.tally.place), count);
     row->cells[by_kind[scan.tally.kind]].number += count;
     row->cells[SONDE_SIZE_BYTES].number += sonde_tally_scan_take(&scan, scan.tally.amounts.bytes);
     first = MIN(first, scan.tally.size_class);
     end = MAX(end, scan.tally.size_class + 1u);
   }
   g_array_remove_range(g_array_set_size(sizes.listing->rows, end), 0, MIN(first, end));
-  return end_grouping(&sizes);
+  return sonde_grouping_end(&sizes);
 }
 
 SondeListing *sonde_list_message_sizes(const SondeCosts *costs) {
@@ -211,7 +179,7 @@ SondeListing *sonde_list_pairs(const SondeCosts *costs) {
                                                {0}};
   SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
-  Grouping pairs = begin_grouping(columns);
+  SondeGrouping pairs = sonde_grouping_begin(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(SEND, GET));
        sonde_tally_scan_next(&scan);) {
     if (!scan.tally.subject)
@@ -222,8 +190,9 @@ SondeListing *sonde_list_pairs(const SondeCosts *costs) {
     // The sender has counted the message already. The receiver adds only its time.
     double counts = scan.tally.kind != SONDE_TALLY_RECEIVE;
     double bytes = counts * sonde_tally_scan_take(&scan, scan.tally.amounts.bytes);
-    SondeListingRow *row = find_row(&pairs, (guint64)from << 32 | to,
-                                    find_call_context(tree, libraries, scan.tally.place), bytes);
+    SondeListingRow *row =
+        sonde_grouping_reach(&pairs, (guint64)from << 32 | to,
+                             find_call_context(tree, libraries, scan.tally.place), bytes);
     row->cells[SONDE_PAIR_FROM].number = from;
     row->cells[SONDE_PAIR_TO].number = to;
     row->cells[SONDE_PAIR_BYTES].number += bytes;
@@ -233,7 +202,7 @@ SondeListing *sonde_list_pairs(const SondeCosts *costs) {
   }
   sonde_listing_sort(pairs.listing, SONDE_PAIR_TO, FALSE);
   sonde_listing_sort(pairs.listing, SONDE_PAIR_FROM, FALSE);
-  return end_grouping(&pairs);
+  return sonde_grouping_end(&pairs);
 }
 
 SondeListing *sonde_list_files(const SondeCosts *costs) {
@@ -249,13 +218,13 @@ SondeListing *sonde_list_files(const SondeCosts *costs) {
                                                {0}};
   SondeCallTree *tree = sonde_call_tree_get_whole(costs->tree);
   g_autofree SondeLibrary *libraries = sonde_classify_scopes(tree);
-  Grouping files = begin_grouping(columns);
+  SondeGrouping files = sonde_grouping_begin(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(FILE, WRITE));
        sonde_tally_scan_next(&scan);) {
     const char *name = sonde_database_get_subject(tree->database, scan.tally.subject);
     double bytes = sonde_tally_scan_take(&scan, scan.tally.amounts.bytes);
-    SondeListingRow *row = find_row(&files, scan.tally.subject,
-                                    find_call_context(tree, libraries, scan.tally.place), bytes);
+    SondeListingRow *row = sonde_grouping_reach(
+        &files, scan.tally.subject, find_call_context(tree, libraries, scan.tally.place), bytes);
     gboolean is_read = scan.tally.kind == SONDE_TALLY_READ;
     if (!row->cells[NAME].text)
       row->cells[NAME].text =
@@ -269,5 +238,5 @@ SondeListing *sonde_list_files(const SondeCosts *costs) {
   }
   sonde_listing_sort(files.listing, TIME, TRUE);
   sonde_listing_sort(files.listing, BYTES, TRUE);
-  return end_grouping(&files);
+  return sonde_grouping_end(&files);
 }
