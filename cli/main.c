@@ -9,7 +9,7 @@ static const struct {
   const char *name, *summary;
   int (*run)(int argc, char **argv);
 } commands[] = {
-    {"record", N_("Run a program and measure it"), sonde_command_record},
+    {"record", N_("Measure a program, or a running process"), sonde_command_record},
     {"report", N_("Print where a run’s time went"), sonde_command_report},
     {"compare", N_("Tell what has changed between runs"), sonde_command_compare},
     {"scaling", N_("Tell how runs of several sizes scale"), sonde_command_scaling},

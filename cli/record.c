@@ -1,7 +1,10 @@
 #include "command.h"
 
 #include "query/description.h"
+#include "query/selection.h"
+#include "query/wording.h"
 #include "record/launch.h"
+#include "record/outside/attachment.h"
 #include "record/recorder.h"
 
 #include <errno.h>
@@ -10,8 +13,18 @@
 
 // hpcrun's one option with two letters, which GLib would take for two options.
 static void respell_options(int argc, char **argv) {
-  static const char *const with_value[] = {
-      "-o", "-e", "-f", "--output", "--event", "--fraction", "--process-fraction", NULL};
+  static const char *const with_value[] = {"-o",
+                                           "-e",
+                                           "-f",
+                                           "-p",
+                                           "-d",
+                                           "--pid",
+                                           "--duration",
+                                           "--output",
+                                           "--event",
+                                           "--fraction",
+                                           "--process-fraction",
+                                           NULL};
   for (int i = 1; i < argc && *argv[i] == '-' && !g_str_equal(argv[i], "--"); i++)
     if (g_str_equal(argv[i], "-ds"))
       argv[i] = "--paused";
@@ -73,8 +86,63 @@ static int run_unmeasured(char **arguments) {
   return cause == ENOENT ? SONDE_PROGRAM_NOT_FOUND : SONDE_PROGRAM_NOT_RUNNABLE;
 }
 
+// A duration is a range of time from 0.
+static gboolean parse_duration(const char *text, guint64 *duration_ns) {
+  g_autofree char *range = g_strconcat("0:", text, NULL);
+  SondeSelection selection = {0};
+  if (sonde_selection_parse_time(&selection, range, NULL) && selection.to_ns != G_MAXINT64) {
+    *duration_ns = selection.to_ns;
+    return TRUE;
+  }
+  sonde_say(_("--duration needs a time such as 2.5 (seconds, with a decimal point), 500ms or 2min, "
+              "and got “%s”"),
+            text);
+  return FALSE;
+}
+
+typedef struct {
+  pid_t pid; // 0 where a program is to be started.
+  guint64 duration_ns;
+} Target;
+
+static gboolean parse_target(char *pid, const char *duration, const char *program, Target *target) {
+  guint64 number = 0;
+  if (!pid && duration)
+    sonde_say(_("--duration goes with --pid. To limit a program that Sonde starts, use “timeout”"));
+  else if (pid && program)
+    sonde_say(_("Give either --pid or a program, and not “%s” as well"), program);
+  else if (pid && !g_ascii_string_to_unsigned(g_strstrip(pid), 10, 1, G_MAXINT, &number, NULL))
+    sonde_say(_("--pid needs the number of one process, and got “%s”"), pid);
+  else {
+    target->pid = (pid_t)number;
+    return !duration || parse_duration(duration, &target->duration_ns);
+  }
+  return FALSE;
+}
+
+static int record_process(Target target, const char *folder, const SondeEvents *events,
+                          const char *note, gboolean should_analyze) {
+  g_autoptr(GError) error = NULL;
+  SondeAttachment *attachment =
+      sonde_attachment_start(target.pid, target.duration_ns, folder, events, note, &error);
+  if (!attachment)
+    return sonde_fail(error, SONDE_EXIT_NOT_STARTED);
+  g_autofree char *name = sonde_dup_printable(sonde_attachment_get_name(attachment));
+  g_autofree char *time = sonde_format_value((double)target.duration_ns / 1e9, "s");
+  if (target.duration_ns)
+    sonde_say(_("Recording %s (process %d) for %s"), name, target.pid, time);
+  else if (isatty(STDIN_FILENO))
+    sonde_say(_("Recording %s (process %d). Press Ctrl+C to end the recording"), name, target.pid);
+  else
+    sonde_say(_("Recording %s (process %d)"), name, target.pid);
+  g_auto(SondeRecordResult) result = {0};
+  sonde_attachment_finish(attachment, &result);
+  conclude(&result, should_analyze, note);
+  return result.trouble ? SONDE_EXIT_FAILURE : 0;
+}
+
 int sonde_command_record(int argc, char **argv) {
-  g_autofree char *folder = NULL, *fraction = NULL;
+  g_autofree char *folder = NULL, *fraction = NULL, *pid = NULL, *duration = NULL;
   g_auto(GStrv) names = NULL;
   gboolean no_analyze = FALSE, paused = FALSE, list = FALSE, ignored = FALSE;
   const GOptionEntry options[] = {
@@ -82,6 +150,10 @@ int sonde_command_record(int argc, char **argv) {
        N_("The new folder for the run (default: PROGRAM-NUMBER.sonde)"), N_("DIR")},
       {"event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
        N_("Add an event, or change its rate; may be repeated"), N_("EVENT[@PERIOD|@fHZ]")},
+      {"pid", 'p', 0, G_OPTION_ARG_STRING, &pid,
+       N_("Measure this running process, and leave it running"), N_("PID")},
+      {"duration", 'd', 0, G_OPTION_ARG_STRING, &duration,
+       N_("With --pid: stop after this time, such as 10 or 500ms"), N_("TIME")},
       {"fraction", 'f', 0, G_OPTION_ARG_STRING, &fraction,
        N_("Measure only this share of a job’s ranks, such as 0.1 or 1/10"), N_("SHARE")},
       {"process-fraction", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &fraction, NULL, NULL},
@@ -103,6 +175,7 @@ int sonde_command_record(int argc, char **argv) {
          "Examples:\n"
          "  sonde record ./app input.dat\n"
          "  sonde record -e cpu@f2000 -e page-faults ./app\n"
+         "  sonde record --pid 4711 --duration 10\n"
          "  mpirun -np 64 sonde record -o big.sonde ./app"),
       options, TRUE};
   respell_options(argc, argv);
@@ -110,14 +183,17 @@ int sonde_command_record(int argc, char **argv) {
     return SONDE_EXIT_USAGE;
   if (list)
     return sonde_command_events(1, (char *[]){"events", NULL});
-  if (!sonde_check_word_count(argc, argv, 1, G_MAXINT, _("Name the program to record")))
+  Target target = {0};
+  if (!parse_target(pid, duration, argc > 1 ? argv[1] : NULL, &target) ||
+      !sonde_check_word_count(argc, argv, !pid, G_MAXINT,
+                              _("Name the program to record, or a running process with --pid")))
     return SONDE_EXIT_USAGE;
 
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeEvents) events = sonde_events_new();
   if (fraction && !parse_fraction(fraction, &events->rank_fraction))
     return SONDE_EXIT_USAGE;
-  if (!sonde_launch_is_chosen(events->rank_fraction))
+  if (!target.pid && !sonde_launch_is_chosen(events->rank_fraction))
     return run_unmeasured(argv + 1);
   events->settings.starts_paused = paused;
   for (char **name = names; name && *name; name++)
@@ -126,6 +202,8 @@ int sonde_command_record(int argc, char **argv) {
   g_autofree char *note = sonde_events_settle_rate(events);
   if (note && sonde_launch_is_first())
     sonde_say("%s", note);
+  if (target.pid)
+    return record_process(target, folder, events, note, !no_analyze);
   g_auto(SondeRecordResult) result = {0};
   if (!sonde_record(argv + 1, folder, events, note, &result, &error))
     return sonde_fail(error,

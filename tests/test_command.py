@@ -71,7 +71,6 @@ def test_bad_option(trial: Trial, words: list[str], cause: str) -> None:
     ("touch plain", "./plain", 126, "not executable"),
     ("mkdir folder", "./folder", 126, "directory"),
     ("echo '#!/no/shell' > script; chmod +x script", "./script", 127, "interpreter"),
-    (f"{CC} -static @/hazards/killed.c -o static", "./static", 126, "statically"),
     ("cp /bin/true alien; printf '\\001' | dd of=alien bs=1 seek=4 conv=notrunc", "./alien", 126,
      "another processor")])
 def test_unrunnable_program(trial: Trial, make: str, program: str, status: int, cause: str) -> None:

@@ -114,7 +114,7 @@ def test_program_outlives_its_supervisor(trial: Trial) -> None:
 
 def test_unmeasurable_child_is_named(trial: Trial) -> None:
     trial.shell(f"{CC} -static @/hazards/errno-kept.c -o static")
-    done = trial.record("sh", "-c", "./static && echo fine")
+    done = trial.record("sh", "-c", "./static && echo fine", options=["-e", "io"])
     assert done.stdout == "fine\n" and "linked statically" in done.stderr
     assert trial.info()["audit"]["unmeasured_programs"] == ["./static"]
 

@@ -13,7 +13,8 @@ const char *sonde_injection_describe_obstacle(SondeLoadability obstacle) {
   switch (obstacle) {
   case SONDE_UNLOADABLE_STATIC:
     return _(
-        "it is linked statically, so Sonde’s library cannot enter it. Link it without -static");
+        "it is linked statically, and either ended before Sonde found it, or an event or option "
+        "needs Sonde’s library inside it");
   case SONDE_UNLOADABLE_PRIVILEGED:
     return _("it gains privileges, so the loader keeps Sonde’s library out. Record a plain copy");
   case SONDE_UNLOADABLE_FOREIGN:

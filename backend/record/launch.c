@@ -1,38 +1,28 @@
 #include "launch.h"
 
+#include "proc-files.h"
 #include "rank.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static char *read_process_file(int pid, const char *name, gsize *bytes) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-  char *text = NULL;
-  g_file_get_contents(path, &text, bytes, NULL);
-  return text;
-}
-
-// Fields are counted from 1, as proc(5) does.
-static gint64 read_stat_field(int pid, guint field) {
-  g_autofree char *text = read_process_file(pid, "stat", NULL);
-  const char *name_end = text ? strrchr(text, ')') : NULL;
-  g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", -1);
-  return g_strv_length(fields) > field - 2 ? g_ascii_strtoll(fields[field - 2], NULL, 10) : 0;
+static SondeTaskStat read_stat(pid_t pid) {
+  SondeTaskStat stat = {0};
+  sonde_proc_read_stat(pid, pid, &stat);
+  return stat;
 }
 
 // MPICH's launcher names a job in no variable, but each of its proxies is told where it listens.
 static char *find_hydra_address(void) {
-  enum { PARENT_FIELD = 4 };
-  for (int pid = getppid(); pid > 1; pid = (int)read_stat_field(pid, PARENT_FIELD)) {
-    gsize bytes = 0;
-    g_autofree char *words = read_process_file(pid, "cmdline", &bytes);
-    if (!words || !strstr(words, "pmi_proxy"))
+  for (pid_t pid = getppid(); pid > 1; pid = read_stat(pid).parent) {
+    g_auto(GStrv) words = sonde_proc_dup_words(pid, "cmdline");
+    if (!words || !*words || !strstr(*words, "pmi_proxy"))
       continue;
     GString *address = g_string_new(NULL);
-    for (gsize at = 0, next; (next = at + strlen(words + at) + 1) < bytes; at = next)
-      if (g_str_equal(words + at, "--control-port") || g_str_equal(words + at, "--upstream-port"))
-        g_string_append(address, words + next);
+    for (char **word = words; word[1]; word++)
+      if (g_str_equal(*word, "--control-port") || g_str_equal(*word, "--upstream-port"))
+        g_string_append(address, word[1]);
     return g_string_free(address, address->len == 0);
   }
   return NULL;
@@ -54,10 +44,9 @@ static char *find_job_name(const SondeRankVariables *variables, gboolean *is_rea
     name = join_variables(pairs[i][0], pairs[i][1]);
   *is_readable = !name && (name = join_variables("SLURM_JOB_ID", "SLURM_STEP_ID"));
   // An unknown launcher is the parent of all ranks, at least on one host.
-  enum { START_TIME_FIELD = 22 };
   return name ? name
-              : g_strdup_printf("%s %d %" G_GINT64_FORMAT, g_get_host_name(), getppid(),
-                                read_stat_field(getppid(), START_TIME_FIELD));
+              : g_strdup_printf("%s %d %" G_GUINT64_FORMAT, g_get_host_name(), getppid(),
+                                read_stat(getppid()).start_ticks);
 }
 
 SondeLaunch sonde_launch_detect(void) {
@@ -76,6 +65,20 @@ SondeLaunch sonde_launch_detect(void) {
   return launch;
 }
 
+static GStrv others_environment; // The lookup has no other way to get it.
+
+static char *get_others_variable(const char *name) {
+  return (char *)g_environ_getenv(others_environment, name);
+}
+
+gint64 sonde_launch_find_rank(pid_t pid) {
+  others_environment = sonde_proc_dup_words(pid, "environ");
+  const SondeRankVariables *variables = sonde_rank_find_variables(get_others_variable);
+  gint64 rank = variables ? sonde_rank_parse(get_others_variable(variables->rank)) : -1;
+  g_clear_pointer(&others_environment, g_strfreev);
+  return rank;
+}
+
 void sonde_launch_clear(SondeLaunch *launch) {
   g_free(launch->identity);
   g_free(launch->label);
@@ -90,12 +93,9 @@ gint64 sonde_launch_count_peers(void) {
   const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
   if (!variables)
     return 1;
-  g_autofree char *own = g_strconcat(variables->rank, "=", getenv(variables->rank), NULL);
-  gsize bytes = 0;
-  g_autofree char *parents = read_process_file(getppid(), "environ", &bytes);
-  for (gsize at = 0; at < bytes; at += strlen(parents + at) + 1)
-    if (g_str_equal(parents + at, own))
-      return 1;
+  g_auto(GStrv) parents = sonde_proc_dup_words(getppid(), "environ");
+  if (!g_strcmp0(g_environ_getenv(parents, variables->rank), getenv(variables->rank)))
+    return 1;
   return MAX(sonde_rank_parse(getenv(variables->size)), 1);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <sys/types.h>
 
 typedef struct {
   gint64 rank;    // -1 outside a job.
@@ -14,6 +15,9 @@ typedef struct {
 SondeLaunch sonde_launch_detect(void);
 void sonde_launch_clear(SondeLaunch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeLaunch, sonde_launch_clear)
+
+// The rank of another process, or -1.
+gint64 sonde_launch_find_rank(pid_t pid);
 
 // Whether this process is rank 0 or in no job, and so the one to say what all would.
 gboolean sonde_launch_is_first(void);

@@ -14,8 +14,22 @@ static bool read_at(int fd, void *into, size_t bytes, uint64_t offset) {
   return syscall(SYS_pread64, fd, into, bytes, offset) > 0;
 }
 
+static bool is_native(const Elf64_Ehdr *elf) {
+  return elf->e_ident[EI_CLASS] == ELFCLASS64 && elf->e_machine == SONDE_ELF_MACHINE;
+}
+
+bool sonde_loadability_is_for_other_processor(const char *path) {
+  Elf64_Ehdr elf = {0};
+  int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return false;
+  bool is_other = read_at(fd, &elf, sizeof elf, 0) && !is_native(&elf);
+  syscall(SYS_close, fd);
+  return is_other;
+}
+
 static SondeLoadability check_elf(int fd, const Elf64_Ehdr *elf, const struct stat *status) {
-  if (elf->e_ident[EI_CLASS] != ELFCLASS64 || elf->e_machine != SONDE_ELF_MACHINE)
+  if (!is_native(elf))
     return SONDE_UNLOADABLE_FOREIGN;
   if ((status->st_mode & S_ISUID && status->st_uid != getuid()) ||
       (status->st_mode & S_ISGID && status->st_gid != getgid()) ||

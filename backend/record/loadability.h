@@ -15,5 +15,8 @@ typedef enum {
 // For a script, the answer is that of its interpreter.
 SondeLoadability sonde_loadability_check(const char *path);
 
+// Of the two causes of SONDE_UNLOADABLE_FOREIGN, the one that keeps the unwinder out too.
+bool sonde_loadability_is_for_other_processor(const char *path);
+
 // Searches `folders` as execvp does. Returns `name` itself, `found`, or NULL.
 const char *sonde_search_path(const char *name, const char *folders, char found[PATH_MAX]);

@@ -2,30 +2,15 @@
 
 #include "channel.h"
 #include "file-tree.h"
+#include "proc-files.h"
 #include "unwind/arch.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-// Reads no further than it must: /proc/cpuinfo is slow on a large machine.
-static char *find_field(const char *path, const char *name) {
-  FILE *file = fopen(path, "re");
-  char *line = NULL, *value = NULL;
-  for (size_t room = 0; file && !value && getline(&line, &room, file) > 0;)
-    if (g_str_has_prefix(line, name) && strchr(line, ':'))
-      value = g_strstrip(g_strdup(strchr(line, ':') + 1));
-  free(line);
-  if (file)
-    fclose(file);
-  return value;
-}
-
 char *sonde_machine_dup_binding(pid_t pid) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-  return find_field(path, "Cpus_allowed_list");
+  return sonde_proc_dup_status(pid, "Cpus_allowed_list");
 }
 
 static void add_number(GHashTable *facts, const char *key, gint64 value) {
@@ -48,7 +33,7 @@ static void add_clocks(GHashTable *facts, const char *folder) {
 }
 
 // The rest of the environment may hold secrets.
-static void add_settings(GHashTable *facts) {
+static void add_settings(GHashTable *facts, char **environment) {
   static const char *const prefixes[] = {"OMP_",
                                          "GOMP_",
                                          "KMP_",
@@ -58,8 +43,7 @@ static void add_settings(GHashTable *facts) {
                                          "BLIS_NUM_THREADS=",
                                          "GLIBC_TUNABLES=",
                                          "CUDA_VISIBLE_DEVICES="};
-  g_auto(GStrv) environment = g_get_environ();
-  for (char **entry = environment; *entry; entry++)
+  for (char **entry = environment; entry && *entry; entry++)
     for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++) {
       const char *equals = strchr(*entry, '=');
       if (equals && g_str_has_prefix(*entry, prefixes[i]))
@@ -68,15 +52,15 @@ static void add_settings(GHashTable *facts) {
     }
 }
 
-void sonde_machine_add_facts(GHashTable *facts, const char *folder) {
+void sonde_machine_add_facts(GHashTable *facts, const char *folder, char **environment) {
   struct utsname system = {0};
   uname(&system);
-  char *processor = find_field("/proc/cpuinfo", "model name");
+  char *processor = sonde_proc_dup_field("/proc/cpuinfo", "model name");
   g_hash_table_insert(facts, g_strdup("host"), g_strdup(g_get_host_name()));
   g_hash_table_insert(facts, g_strdup("kernel"), g_strdup(system.release));
   g_hash_table_insert(facts, g_strdup("processor"),
                       processor ? processor : g_strdup(system.machine));
   add_number(facts, "vector_bits", sonde_arch_measure_vectors());
   add_clocks(facts, folder);
-  add_settings(facts);
+  add_settings(facts, environment);
 }

@@ -28,7 +28,8 @@ void sonde_measured_image_init(SondeMeasuredImage *self, SondeRecording *recordi
 }
 
 void sonde_measured_image_leave(SondeMeasuredImage *self) {
-  sonde_channel_close(g_steal_pointer(&self->channel), self->capacity);
+  if (self->channel)
+    sonde_channel_close(g_steal_pointer(&self->channel), self->capacity);
   g_clear_pointer(&self->remote, sonde_remote_target_free);
   g_array_set_size(self->module_ids, 0);
   g_array_set_size(self->node_ids, 0);

@@ -9,7 +9,7 @@ typedef struct {
   SondeRecording *recording;
   SondeMeasurementWriter *writer;
   pid_t pid;
-  SondeChannel *channel;     // NULL between two programs.
+  SondeChannel *channel;     // NULL between two programs, and for one without the preload.
   guint32 capacity;          // Of its ledger.
   GArray *module_ids;        // By the preload's id, the measurement's.
   GArray *node_ids;          // By the ledger's node, the measurement's, or 0.
@@ -22,7 +22,7 @@ void sonde_measured_image_init(SondeMeasuredImage *image, SondeRecording *record
                                SondeMeasurementWriter *writer, pid_t pid);
 void sonde_measured_image_clear(SondeMeasuredImage *image);
 
-// Closes the channel, and forgets all ids.
+// Closes any channel, and forgets all ids.
 void sonde_measured_image_leave(SondeMeasuredImage *image);
 
 void sonde_measured_image_add_module(SondeMeasuredImage *image, const SondeModuleMessage *message);

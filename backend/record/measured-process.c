@@ -3,8 +3,13 @@
 #include "blocked-culprits.h"
 #include "channel-drain.h"
 #include "gpu/reader.h"
+#include "launch.h"
 #include "ledger-reader.h"
+#include "loadability.h"
 #include "machine-facts.h"
+#include "outside/access.h"
+#include "outside/awaited-programs.h"
+#include "proc-files.h"
 
 // The channel's counts of what went wrong or was spent, and the facts that they become.
 static const struct {
@@ -32,7 +37,12 @@ struct SondeMeasuredProcess {
   SondeGpuReader *gpu;
   GHashTable *threads; // By tid.
   guint64 looked_ns;
-  gboolean has_entered;
+  gboolean has_entered, is_outside, has_ended;
+  SondeOutsideProcess *outside; // NULL between two programs.
+  SondeThreadAge age;           // Of the next.
+  gint64 rank;                  // Of the job that Sonde runs in, or -1.
+  SondeOutsideCounts outside_counts;
+  SondeAwaitedPrograms *awaited;
   guint n_unmeasured, n_flushes;
   gint64 earlier_counts[G_N_ELEMENTS(counts)]; // Of the programs before the last exec.
   gint64 written_counts[G_N_ELEMENTS(counts)];
@@ -57,6 +67,7 @@ SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_
 
   SondeMeasuredProcess *self = g_new0(SondeMeasuredProcess, 1);
   sonde_measured_image_init(&self->image, recording, writer, pid);
+  self->awaited = sonde_awaited_programs_new(pid);
   self->threads =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sonde_measured_thread_free);
   return self;
@@ -87,10 +98,24 @@ static void take_sample(SondeMeasuredProcess *self, const SondeSampleMessage *me
                                      (bytes - sizeof *message) / sizeof(SondeFrame));
 }
 
-static void take_unmeasured(SondeMeasuredProcess *self, const guint64 *body) {
+static void note_unmeasured(SondeMeasuredProcess *self, guint obstacle, const char *path) {
   g_autofree char *key = g_strdup_printf("unmeasured.%u", self->n_unmeasured++);
-  g_autofree char *value = g_strdup_printf("%u %s", (guint)body[0], (const char *)&body[1]);
+  g_autofree char *value = g_strdup_printf("%u %s", obstacle, path);
   sonde_measurement_writer_set_fact(self->image.writer, key, value);
+}
+
+static void take_unmeasured(SondeMeasuredProcess *self, const guint64 *body) {
+  if (body[0] == SONDE_UNLOADABLE_STATIC &&
+      !sonde_access_find_inside_option(&self->image.recording->events->settings))
+    sonde_awaited_programs_add(self->awaited, (const char *)&body[1]);
+  else
+    note_unmeasured(self, body[0], (const char *)&body[1]);
+}
+
+static void note_missed_programs(SondeMeasuredProcess *self, gboolean is_over) {
+  for (char *path; (path = sonde_awaited_programs_take_missed(self->awaited, is_over));
+       g_free(path))
+    note_unmeasured(self, SONDE_UNLOADABLE_STATIC, path);
 }
 
 static void take_tallies(SondeMeasuredProcess *self, const guint64 *body, gsize bytes) {
@@ -125,7 +150,8 @@ static void drain(SondeMeasuredProcess *self, gboolean is_over) {
 }
 
 void sonde_measured_process_drain(SondeMeasuredProcess *self) {
-  drain(self, FALSE);
+  if (self->image.channel)
+    drain(self, FALSE);
 }
 
 static gint64 get_count(const SondeMeasuredProcess *self, gsize i) {
@@ -134,21 +160,44 @@ static gint64 get_count(const SondeMeasuredProcess *self, gsize i) {
          (channel ? G_STRUCT_MEMBER(gint64, channel, counts[i].offset) : 0);
 }
 
-static void leave_image(SondeMeasuredProcess *self) {
-  SondeMeasuredImage *image = &self->image;
-  if (!image->channel)
-    return;
+static void leave_channel(SondeMeasuredProcess *self) {
   drain(self, TRUE);
-  image->channel->paused = TRUE;
-  GHashTableIter threads;
-  g_hash_table_iter_init(&threads, self->threads);
-  for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
-    sonde_measured_thread_stop_watching(thread, sonde_clock_ns(CLOCK_MONOTONIC));
+  self->image.channel->paused = TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
     self->earlier_counts[i] = get_count(self, i);
   g_clear_pointer(&self->ledger, sonde_ledger_reader_free);
   g_clear_pointer(&self->gpu, sonde_gpu_reader_free);
-  sonde_measured_image_leave(image);
+}
+
+static void add_count(SondeMeasuredProcess *self, const char *fact, guint64 number) {
+  for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
+    self->earlier_counts[i] += g_str_equal(counts[i].fact, fact) ? (gint64)number : 0;
+}
+
+static void leave_outside(SondeMeasuredProcess *self) {
+  g_clear_pointer(&self->outside, sonde_outside_process_free);
+  SondeOutsideCounts *taken = &self->outside_counts;
+  add_count(self, "overhead_ns", taken->overhead_ns);
+  add_count(self, "lost_samples", taken->losses.lost_samples);
+  add_count(self, "failed_counters", taken->losses.failed_counters);
+  add_count(self, "multiplexed_samples", taken->losses.multiplexed_samples);
+  *taken = (SondeOutsideCounts){.real_cpu_ns = taken->real_cpu_ns};
+  // Otherwise the program's end tells this for all processes at once.
+  if (self->image.recording->is_attached)
+    sonde_measurement_writer_set_number(self->image.writer, "real_cpu_ns",
+                                        (gint64)taken->real_cpu_ns);
+}
+
+static void leave_image(SondeMeasuredProcess *self) {
+  if (self->image.channel)
+    leave_channel(self);
+  if (self->outside)
+    leave_outside(self);
+  GHashTableIter threads;
+  g_hash_table_iter_init(&threads, self->threads);
+  for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
+    sonde_measured_thread_stop_watching(thread, sonde_clock_ns(CLOCK_MONOTONIC));
+  sonde_measured_image_leave(&self->image);
 }
 
 static gboolean end_unless_main(gpointer tid, gpointer thread, gpointer data) {
@@ -160,14 +209,7 @@ static gboolean end_unless_main(gpointer tid, gpointer thread, gpointer data) {
   return TRUE;
 }
 
-void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *channel,
-                                  guint32 capacity, gint64 rank) {
-  leave_image(self);
-  g_hash_table_foreach_remove(self->threads, end_unless_main, self);
-  self->image.channel = channel;
-  self->image.capacity = capacity;
-  self->ledger = sonde_ledger_reader_new(&self->image);
-  self->gpu = sonde_gpu_reader_new(&self->image);
+static void note_entry(SondeMeasuredProcess *self, gint64 rank) {
   self->looked_ns = sonde_clock_ns(CLOCK_MONOTONIC);
   // A launcher or taskset settles these between fork and exec.
   g_autofree char *binding = sonde_machine_dup_binding(self->image.pid);
@@ -178,15 +220,78 @@ void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *chan
   self->has_entered = TRUE;
 }
 
+void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *channel,
+                                  guint32 capacity, gint64 rank) {
+  leave_image(self);
+  g_hash_table_foreach_remove(self->threads, end_unless_main, self);
+  self->is_outside = FALSE;
+  self->image.channel = channel;
+  self->image.capacity = capacity;
+  self->ledger = sonde_ledger_reader_new(&self->image);
+  self->gpu = sonde_gpu_reader_new(&self->image);
+  note_entry(self, rank);
+}
+
+// The threads of a process that has ended stay as they stood.
+static void enter_next_program(SondeMeasuredProcess *self) {
+  leave_image(self);
+  pid_t pid = self->image.pid;
+  SondeTaskStat stat;
+  if (!sonde_proc_find_live_thread(pid, &stat)) {
+    self->has_ended = sonde_proc_has_ended(pid);
+    return;
+  }
+  g_hash_table_foreach_remove(self->threads, end_unless_main, self);
+  self->outside =
+      sonde_outside_process_new(&self->image, self->threads, self->age, &self->outside_counts);
+  self->age = SONDE_THREAD_IS_NEW;
+  note_entry(self, self->rank >= 0 ? self->rank : sonde_launch_find_rank(pid));
+}
+
+void sonde_measured_process_enter_from_outside(SondeMeasuredProcess *self, SondeThreadAge age,
+                                               gint64 rank) {
+  self->is_outside = TRUE;
+  self->age = age;
+  self->rank = rank;
+  // Even a program that ends before the first poll has had a thread.
+  SondeThreadMessage first = {self->image.pid, SONDE_MARK_MAIN_THREAD,
+                              .time_ns = sonde_clock_ns(CLOCK_MONOTONIC)};
+  if (age == SONDE_THREAD_IS_NEW && !g_hash_table_size(self->threads))
+    take_thread(self, SONDE_MESSAGE_THREAD_BEGIN, &first);
+  note_entry(self, rank);
+  enter_next_program(self);
+}
+
+gboolean sonde_measured_process_is_outside(const SondeMeasuredProcess *self) {
+  return self->is_outside;
+}
+
+gboolean sonde_measured_process_poll(SondeMeasuredProcess *self, SondeOutsidePoll *poll) {
+  gboolean awaits = sonde_awaited_programs_find(self->awaited, poll->children);
+  note_missed_programs(self, FALSE);
+  if (!self->is_outside || self->has_ended)
+    return awaits;
+  if (!self->outside || !sonde_outside_process_poll(self->outside, poll))
+    enter_next_program(self);
+  poll->is_loading |= !self->outside && !self->has_ended;
+  return TRUE;
+}
+
+gboolean sonde_measured_process_has_ended(const SondeMeasuredProcess *self) {
+  return self->has_ended;
+}
+
 void sonde_measured_process_look_for_waits(SondeMeasuredProcess *self, guint64 interval_ns) {
+  const SondeChannel *channel = self->image.channel;
   GHashTableIter threads;
   g_hash_table_iter_init(&threads, self->threads);
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
     if (sonde_measured_thread_get_watch(thread))
       sonde_wait_watch_look(sonde_measured_thread_get_watch(thread), interval_ns,
-                            self->image.channel->paused);
+                            channel && channel->paused);
   guint64 now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
-  sonde_charge_blocked_culprits(&self->image, self->threads, self->looked_ns, now_ns);
+  if (channel)
+    sonde_charge_blocked_culprits(&self->image, self->threads, self->looked_ns, now_ns);
   self->looked_ns = now_ns;
 }
 
@@ -209,12 +314,14 @@ gboolean sonde_measured_process_flush(SondeMeasuredProcess *self, GError **error
 
 void sonde_measured_process_finish(SondeMeasuredProcess *self) {
   leave_image(self);
+  note_missed_programs(self, TRUE);
   sonde_measurement_writer_set_number(self->image.writer, "end_ns",
                                       (gint64)sonde_clock_ns(CLOCK_MONOTONIC));
 }
 
 void sonde_measured_process_free(SondeMeasuredProcess *self) {
   leave_image(self);
+  sonde_awaited_programs_free(self->awaited);
   g_hash_table_unref(self->threads);
   sonde_measured_image_clear(&self->image);
   g_free(self);

@@ -4,6 +4,7 @@ struct SondeMeasuredThread {
   SondeMeasuredImage *image;
   guint32 index; // In the measurement.
   guint32 root_mark;
+  guint64 start_ns;
   guint64 surroundings_address;
   gboolean was_at_work; // When it was last located.
   GArray *path;         // The nodes of its last sample, outermost first.
@@ -42,6 +43,12 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *self, const SondeSamp
     node = sonde_measured_image_add_frame(self->image, node, frames[n_frames - 1 - i]);
     g_array_index(self->path, guint32, message->n_kept + i) = node;
   }
+  sonde_measured_thread_add_weight(self, message, node);
+}
+
+void sonde_measured_thread_add_weight(SondeMeasuredThread *self, const SondeSampleMessage *message,
+                                      guint32 node) {
+  const SondeEvents *events = self->image->recording->events;
   if (self->watch)
     sonde_wait_watch_note_running(self->watch, message->time_ns, message->cpu_ns);
   self->cpu_ns = message->cpu_ns;
@@ -54,40 +61,73 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *self, const SondeSamp
         message->weight, node);
 }
 
-static guint32 locate_nowhere(gpointer data) {
-  const SondeMeasuredThread *self = data;
-  return add_mark(self, add_mark(self, 0, self->root_mark), SONDE_MARK_NO_CALL_PATH);
+// Dated in the past, it takes no room in the trace.
+void sonde_measured_thread_add_unseen(SondeMeasuredThread *self, guint64 weight_ns) {
+  add_cpu_time(self, self->start_ns, weight_ns,
+               add_mark(self, add_mark(self, 0, SONDE_MARK_OTHER_THREAD), SONDE_MARK_NO_CALL_PATH));
 }
 
+guint64 sonde_measured_thread_get_cpu_ns(const SondeMeasuredThread *self) {
+  return self->cpu_ns;
+}
+
+void sonde_measured_thread_forget_past(SondeMeasuredThread *self, guint64 cpu_ns) {
+  self->cpu_ns = cpu_ns;
+  sonde_wait_watch_look(self->watch, 0, TRUE);
+}
+
+guint32 sonde_measured_thread_locate_mark(const SondeMeasuredThread *self, guint mark) {
+  return add_mark(self, add_mark(self, 0, self->root_mark), mark);
+}
+
+guint32 sonde_measured_thread_locate_row(const SondeMeasuredThread *self, const char *row) {
+  SondeMeasurementWriter *writer = self->image->writer;
+  guint32 module =
+      sonde_recording_add_module(self->image->recording, writer, SONDE_MODULE_REGION, row, NULL, 0);
+  return sonde_measurement_writer_add_node(writer, add_mark(self, 0, self->root_mark), module, 0);
+}
+
+static guint32 locate_nowhere(gpointer data) {
+  return sonde_measured_thread_locate_mark(data, SONDE_MARK_NO_CALL_PATH);
+}
+
+// A thread without the preload has none.
 gboolean sonde_measured_thread_read_surroundings(const SondeMeasuredThread *self,
                                                  SondeSurroundings *surroundings) {
-  return sonde_remote_target_read(sonde_measured_image_get_remote(self->image),
+  *surroundings = (SondeSurroundings){0};
+  return !self->surroundings_address ||
+         sonde_remote_target_read(sonde_measured_image_get_remote(self->image),
                                   self->surroundings_address, surroundings, sizeof *surroundings);
 }
 
-static guint32 locate(gpointer data, guint64 pc, guint64 sp) {
-  SondeMeasuredThread *self = data;
+guint32 sonde_measured_thread_locate(SondeMeasuredThread *self, const SondeRegisters *registers,
+                                     SondeMemory *stack, bool *complete) {
   SondeMeasuredImage *image = self->image;
   SondeSurroundings around;
+  *complete = false;
   if (!sonde_measured_thread_read_surroundings(self, &around))
-    return locate_nowhere(data);
+    return locate_nowhere(self);
   guint64 serial = 0;
   if (around.role.state)
     sonde_remote_target_read(image->remote, around.role.serial_address, &serial, sizeof serial);
   self->was_at_work = around.role.state == SONDE_MARK_OPENMP_WORK || around.held_locks[0];
   SondeFrame *frames = image->recording->frames;
-  bool complete;
-  gsize count = sonde_remote_target_unwind(image->remote, pc, sp, frames, &complete);
+  gsize count = sonde_remote_target_unwind(image->remote, *registers, stack, frames, complete);
 
   guint32 node = 0;
-  for (gsize i =
-           sonde_surroundings_list(&around, serial == around.role.serial,
-                                   complete ? self->root_mark : SONDE_MARK_PARTIAL, frames + count);
+  for (gsize i = sonde_surroundings_list(&around, serial == around.role.serial,
+                                         *complete ? self->root_mark : SONDE_MARK_PARTIAL,
+                                         frames + count);
        i-- > 0;)
     node = sonde_measured_image_add_frame(image, node, frames[count + i]);
   while (count--)
     node = sonde_measured_image_add_remote_frame(image, node, frames[count]);
   return node;
+}
+
+static guint32 locate(gpointer data, guint64 pc, guint64 sp) {
+  SondeRegisters registers = sonde_registers_of_blocked(pc, sp);
+  return sonde_measured_thread_locate(data, &registers, NULL, &(bool){false});
 }
 
 gboolean sonde_measured_thread_is_blocked_at_work(const SondeMeasuredThread *self) {
@@ -121,7 +161,7 @@ void sonde_measured_thread_restart(SondeMeasuredThread *self, const SondeThreadM
   g_array_set_size(self->path, 0);
   if (message->follows_exec && message->cpu_ns > self->cpu_ns && !message->is_paused)
     add_cpu_time(self, message->time_ns, message->cpu_ns - self->cpu_ns,
-                 add_mark(self, add_mark(self, 0, self->root_mark), SONDE_MARK_START_UP));
+                 sonde_measured_thread_locate_mark(self, SONDE_MARK_START_UP));
   self->cpu_ns = message->cpu_ns;
   self->last_cpu_node = 0;
   sonde_measured_thread_stop_watching(self, message->time_ns);
@@ -133,8 +173,8 @@ SondeMeasuredThread *sonde_measured_thread_new(SondeMeasuredImage *image,
                                                const SondeThreadMessage *message) {
   SondeMeasuredThread *self = g_new0(SondeMeasuredThread, 1);
   self->image = image;
-  self->index = sonde_measurement_writer_add_thread(image->writer, message->tid,
-                                                    message->time_ns - message->cpu_ns);
+  self->start_ns = message->time_ns - message->cpu_ns;
+  self->index = sonde_measurement_writer_add_thread(image->writer, message->tid, self->start_ns);
   self->path = g_array_new(FALSE, FALSE, sizeof(guint32));
   sonde_measured_thread_restart(self, message);
   return self;

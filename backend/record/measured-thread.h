@@ -18,6 +18,27 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *thread,
                                       const SondeSampleMessage *message, const SondeFrame *frames,
                                       gsize n_frames);
 
+// The same for a path that is in the measurement already. `n_kept` is not used.
+void sonde_measured_thread_add_weight(SondeMeasuredThread *thread,
+                                      const SondeSampleMessage *message, guint32 node);
+
+// CPU time of other threads, of which neither the moments nor the call paths are known.
+void sonde_measured_thread_add_unseen(SondeMeasuredThread *thread, guint64 weight_ns);
+
+// Its clock at its last sample.
+guint64 sonde_measured_thread_get_cpu_ns(const SondeMeasuredThread *thread);
+
+// The thread is older than the recording. What its clocks hold now is not counted.
+void sonde_measured_thread_forget_past(SondeMeasuredThread *thread, guint64 cpu_ns);
+
+// Unwinds from outside, as sonde_remote_target_unwind does, and returns the path's node.
+guint32 sonde_measured_thread_locate(SondeMeasuredThread *thread, const SondeRegisters *registers,
+                                     SondeMemory *stack, bool *complete);
+
+// The node of a mark, or of a named row, just below the thread's entry.
+guint32 sonde_measured_thread_locate_mark(const SondeMeasuredThread *thread, guint mark);
+guint32 sonde_measured_thread_locate_row(const SondeMeasuredThread *thread, const char *row);
+
 // NULL between `stop_watching` and `restart`.
 SondeWaitWatch *sonde_measured_thread_get_watch(SondeMeasuredThread *thread);
 void sonde_measured_thread_stop_watching(SondeMeasuredThread *thread, guint64 time_ns);

@@ -56,17 +56,19 @@ if papi.found() and libpfm.found()
 endif
 
 subdir('gpu')
+subdir('outside')
 
 install_headers('sonde.h', 'sonde.f90')
 
-record_dependencies = [base, unwinder, rules, dependency('libzstd')]
+record_dependencies = [base, unwinder, rules, dependency('libdw'), dependency('libzstd')]
 record = declare_dependency(
   link_with: static_library('record',
     'blocked-culprits.c', 'channel-drain.c', 'counter-access.c', 'events.c', 'injection.c',
     'launch.c', 'ledger-reader.c', 'machine-facts.c', 'measured-image.c', 'measured-process.c',
     'measured-thread.c', 'measurement-reader.c', 'measurement-writer.c', 'program.c',
     'recorder.c', 'recording.c', 'remote-target.c', 'run-folder.c', 'signal-relay.c', 'totals.c',
-    'wait-watch.c', 'gpu/access.c', 'gpu/reader.c',
+    'wait-watch.c', 'descriptors.c', 'module-file.c', 'proc-files.c', 'supervisor.c',
+    'gpu/access.c', 'gpu/reader.c', '../struct/frame-index.c', outside_sources,
     dependencies: record_dependencies),
   dependencies: record_dependencies,
 )

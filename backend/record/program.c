@@ -1,11 +1,11 @@
 #include "program.h"
 
 #include "channel.h"
+#include "descriptors.h"
 #include "loadability.h"
 #include "signal-relay.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <poll.h>
 #include <stdio.h>
@@ -42,11 +42,7 @@ static void set_error(GError **error, const char *name, int cause) {
 }
 
 SondeProgram *sonde_program_new(char **arguments, GError **error) {
-  // Where a standard descriptor is closed, no file of ours may take its place.
-  for (int fd = 0; fd <= STDERR_FILENO; fd++)
-    if (fcntl(fd, F_GETFD) < 0)
-      open("/dev/null", O_RDWR | O_CLOEXEC);
-
+  sonde_fill_standard_descriptors();
   char found[PATH_MAX];
   const char *path = sonde_search_path(arguments[0], g_getenv("PATH"), found);
   if (!path || access(path, X_OK) != 0 || g_file_test(path, G_FILE_TEST_IS_DIR)) {
@@ -81,34 +77,13 @@ char *sonde_quote_word(const char *word) {
   return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
 }
 
-char *sonde_program_dup_command(const SondeProgram *self) {
+char *sonde_quote_command(char **words) {
   GString *command = g_string_new(NULL);
-  for (char **word = self->arguments; *word; word++) {
+  for (char **word = words; *word; word++) {
     g_autofree char *quoted = sonde_quote_word(*word);
     g_string_append_printf(command, "%s%s", command->len ? " " : "", quoted);
   }
   return g_string_free(command, FALSE);
-}
-
-// The far end of a pipe must see it close when the program closes it. Only stderr stays ours.
-static void release_inherited_descriptors(void) {
-  g_autoptr(GDir) open_ones = g_dir_open("/proc/self/fd", 0, NULL);
-  int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-  for (const char *name; open_ones && (name = g_dir_read_name(open_ones));) {
-    int fd = (int)g_ascii_strtoll(name, NULL, 10);
-    if (fd < STDERR_FILENO)
-      dup2(null, fd);
-    else if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
-      close(fd);
-  }
-  close(null);
-}
-
-// The supervisor keeps two descriptors for each thread that it watches.
-static void raise_descriptor_limit(void) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 gboolean sonde_program_start(SondeProgram *self, char **environment, GError **error) {
@@ -129,8 +104,8 @@ gboolean sonde_program_start(SondeProgram *self, char **environment, GError **er
     set_error(error, self->arguments[0], self->pid < 0 ? errno : cause);
     return FALSE;
   }
-  release_inherited_descriptors();
-  raise_descriptor_limit();
+  sonde_release_inherited_descriptors(STDERR_FILENO);
+  sonde_raise_descriptor_limit();
   sonde_signal_relay_start(self->relay, self->pid);
   return TRUE;
 }
@@ -145,7 +120,11 @@ gboolean sonde_program_wait(SondeProgram *self, GPollFD *other, guint64 timeout_
   if (!watched[0].revents)
     return FALSE;
   sonde_signal_relay_pass_on(self->relay);
-  if (wait4(self->pid, &end->status, WNOHANG, &end->usage) != self->pid)
+  // A stop for a sample is the stopper's to take.
+  siginfo_t news = {0};
+  if (waitid(P_PID, self->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || !news.si_pid ||
+      news.si_code == CLD_TRAPPED ||
+      wait4(self->pid, &end->status, WNOHANG, &end->usage) != self->pid)
     return FALSE;
   end->elapsed_ns = sonde_clock_ns(CLOCK_MONOTONIC) - self->start_ns;
   return TRUE;

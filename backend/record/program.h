@@ -20,9 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeProgram, sonde_program_free)
 
 const char *sonde_program_get_path(const SondeProgram *program);
 
-// A word, and the whole command, as a shell would take them.
+// A word, and a whole command, as a shell would take them.
 char *sonde_quote_word(const char *word);
-char *sonde_program_dup_command(const SondeProgram *program);
+char *sonde_quote_command(char **words);
 
 gboolean sonde_program_start(SondeProgram *program, char **environment, GError **error);
 

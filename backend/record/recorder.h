@@ -1,5 +1,5 @@
-// The supervisor: runs a program under the preload, and writes the measurements of it and of all
-// its children. Like program.h, it takes over the process.
+// Runs a program, under the preload unless it is static, and writes the measurements
+// of it and of all its children. Like program.h, it takes over the process.
 #pragma once
 
 #include "events.h"

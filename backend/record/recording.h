@@ -3,11 +3,14 @@
 
 #include "events.h"
 #include "measurement-writer.h"
+#include "outside/stopper.h"
 
 typedef struct {
   const SondeEvents *events;
   char *measurements; // The folder.
   char *preload;
+  SondeStopper *stopper;
+  gboolean is_attached; // To a process that Sonde has not started.
   ZSTD_CCtx *compressor;
   GHashTable *facts; // Key to value, for every measurement file.
   char *vdso_copy;   // NULL until one is needed.

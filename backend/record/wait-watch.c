@@ -1,26 +1,18 @@
 #include "wait-watch.h"
 
 #include "channel.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-// The contents of /proc/PID/task/TID/schedstat.
-typedef struct {
-  gint64 run_ns, queued_ns, n_dispatches;
-} Clocks;
+#include "proc-files.h"
 
 struct SondeWaitWatch {
   const SondeWaitSink *sink;
   gpointer data;
   pid_t pid, tid;
   int clocks_fd, position_fd;
-  gboolean has_looked;
+  gboolean has_looked, expects_stops;
   gint64 start_ns, interval_ns;
 
   gint64 time_ns; // Of the last look.
-  Clocks clocks;
+  SondeTaskClocks clocks;
   // Time blocked that no node has got. While the thread runs or is queued the kernel's clocks lag,
   // so it may be off until the thread is next seen blocked.
   gint64 debt_ns, earlier_debt_ns;
@@ -32,50 +24,19 @@ struct SondeWaitWatch {
   gint64 unsent_ns; // What that node has got.
 };
 
-static int open_file(const SondeWaitWatch *self, const char *name) {
-  char path[64];
-  g_snprintf(path, sizeof path, "/proc/%d/task/%d/%s", self->pid, self->tid, name);
-  return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-static gboolean read_text(int fd, char *text, gsize room) {
-  gssize bytes = pread(fd, text, room - 1, 0);
-  text[MAX(bytes, 0)] = 0;
-  return bytes > 0;
-}
-
-static gboolean read_file(const SondeWaitWatch *self, const char *name, char *text, gsize room) {
-  int fd = open_file(self, name);
-  gboolean has_read = fd >= 0 && read_text(fd, text, room);
-  if (fd >= 0)
-    close(fd);
-  return has_read;
-}
-
-static gboolean read_clocks(const SondeWaitWatch *self, Clocks *clocks) {
-  char text[80], *at = text;
-  if (!read_text(self->clocks_fd, text, sizeof text))
-    return FALSE;
-  clocks->run_ns = g_ascii_strtoll(at, &at, 10);
-  clocks->queued_ns = g_ascii_strtoll(at, &at, 10);
-  clocks->n_dispatches = g_ascii_strtoll(at, &at, 10);
-  return clocks->n_dispatches > 0;
-}
-
-// For where ptrace access is denied.
-static gboolean is_blocked_by_state(const SondeWaitWatch *self) {
-  char text[128];
-  const char *name_end = read_file(self, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
-  return name_end && name_end[1] && strchr("SDTt", name_end[2]);
+// As proc(5) has them. They can be read where ptrace access is denied.
+static gboolean is_in_state(const SondeWaitWatch *self, const char *states) {
+  SondeTaskStat stat;
+  return sonde_proc_read_stat(self->pid, self->tid, &stat) && strchr(states, stat.state);
 }
 
 // The position is "running", or a system call with its arguments and then the two registers.
 static guint32 find_node(const SondeWaitWatch *self) {
   char text[256];
-  if (!read_text(self->position_fd, text, sizeof text))
-    return is_blocked_by_state(self) ? self->sink->locate_nowhere(self->data) : 0;
+  if (!sonde_proc_read(self->position_fd, text, sizeof text))
+    return is_in_state(self, "SDTt") ? self->sink->locate_nowhere(self->data) : 0;
   char *pc = strrchr(text, ' '), *sp = pc ? memrchr(text, ' ', pc - text) : NULL;
-  if (!sp || !g_ascii_strtoull(pc, NULL, 16))
+  if (!sp || !g_ascii_strtoull(pc, NULL, 16) || (self->expects_stops && !is_in_state(self, "SD")))
     return 0;
   return self->sink->locate(self->data, g_ascii_strtoull(pc, NULL, 16),
                             g_ascii_strtoull(sp, NULL, 16));
@@ -117,14 +78,17 @@ static void begin_wait(SondeWaitWatch *self, guint32 node, gint64 since_look_ns)
 static gboolean has_blocked_again(SondeWaitWatch *self) {
   static const char label[] = "\nvoluntary_ctxt_switches:";
   char text[8192];
-  const char *line = read_file(self, "status", text, sizeof text) ? strstr(text, label) : NULL;
-  gint64 before = self->n_blockings;
-  if (line)
-    self->n_blockings = g_ascii_strtoll(line + strlen(label), NULL, 10);
-  return !line || self->n_blockings != before;
+  int fd = sonde_proc_open(self->pid, self->tid, "status");
+  const char *line = sonde_proc_read(fd, text, sizeof text) ? strstr(text, label) : NULL;
+  sonde_proc_close(fd);
+  if (!line)
+    return TRUE;
+  gint64 before = self->n_blockings, count = g_ascii_strtoll(line + strlen(label), NULL, 10);
+  self->n_blockings = MAX(before, count - self->expects_stops);
+  return self->n_blockings != before;
 }
 
-static void account(SondeWaitWatch *self, const Clocks *clocks, gint64 now_ns) {
+static void account(SondeWaitWatch *self, const SondeTaskClocks *clocks, gint64 now_ns) {
   gint64 passed_ns = now_ns - self->time_ns;
   gint64 blocked_ns = passed_ns - (clocks->run_ns - self->clocks.run_ns) -
                       (clocks->queued_ns - self->clocks.queued_ns);
@@ -134,8 +98,9 @@ static void account(SondeWaitWatch *self, const Clocks *clocks, gint64 now_ns) {
     return;
   }
   guint32 node = find_node(self);
-  Clocks after;
-  if (node && (!read_clocks(self, &after) || memcmp(&after, clocks, sizeof after) != 0))
+  SondeTaskClocks after;
+  if (node && (!sonde_proc_read_clocks(self->clocks_fd, &after) ||
+               memcmp(&after, clocks, sizeof after) != 0))
     node = 0; // It ran while its stack was being read.
   if (!node && !self->node && !(dispatched && has_blocked_again(self))) {
     self->unblocked_ns += blocked_ns;
@@ -151,11 +116,11 @@ static void account(SondeWaitWatch *self, const Clocks *clocks, gint64 now_ns) {
 
 void sonde_wait_watch_look(SondeWaitWatch *self, guint64 interval_ns, gboolean paused) {
   if (!self->has_looked && self->clocks_fd < 0) {
-    self->clocks_fd = open_file(self, "schedstat");
-    self->position_fd = self->clocks_fd < 0 ? -1 : open_file(self, "syscall");
+    self->clocks_fd = sonde_proc_open(self->pid, self->tid, "schedstat");
+    self->position_fd = self->clocks_fd < 0 ? -1 : sonde_proc_open(self->pid, self->tid, "syscall");
   }
-  Clocks clocks;
-  if (!read_clocks(self, &clocks))
+  SondeTaskClocks clocks;
+  if (!sonde_proc_read_clocks(self->clocks_fd, &clocks))
     return;
   gint64 now_ns = (gint64)sonde_clock_ns(CLOCK_MONOTONIC);
   self->interval_ns = (gint64)interval_ns;
@@ -173,6 +138,15 @@ void sonde_wait_watch_note_running(SondeWaitWatch *self, guint64 time_ns, guint6
   if (self->node && (gint64)time_ns > self->time_ns)
     end_wait(self,
              MAX((gint64)time_ns - self->time_ns - ((gint64)cpu_ns - self->clocks.run_ns), 0));
+}
+
+void sonde_wait_watch_expect_stops(SondeWaitWatch *self) {
+  self->expects_stops = TRUE;
+}
+
+void sonde_wait_watch_note_stops(SondeWaitWatch *self, guint n_stops) {
+  self->expects_stops = FALSE;
+  self->n_blockings += n_stops;
 }
 
 guint32 sonde_wait_watch_get_node(const SondeWaitWatch *self) {
@@ -209,9 +183,7 @@ void sonde_wait_watch_end(SondeWaitWatch *self, guint64 time_ns) {
   gint64 unseen_ns = MIN(self->debt_ns + MIN(self->unblocked_ns, 0), self->earlier_debt_ns);
   if (self->has_looked && unseen_ns > 2 * self->interval_ns)
     send_to_nowhere(self, unseen_ns);
-  if (self->clocks_fd >= 0)
-    close(self->clocks_fd);
-  if (self->position_fd >= 0)
-    close(self->position_fd);
+  sonde_proc_close(self->clocks_fd);
+  sonde_proc_close(self->position_fd);
   g_free(self);
 }

@@ -27,6 +27,10 @@ void sonde_wait_watch_look(SondeWaitWatch *watch, guint64 interval_ns, gboolean 
 // The thread was seen running. A wait before that is emitted now, to keep the order of time.
 void sonde_wait_watch_note_running(SondeWaitWatch *watch, guint64 time_ns, guint64 cpu_ns);
 
+// Between these two, Sonde has stopped the thread `n_stops` times. Those are no waits of its own.
+void sonde_wait_watch_expect_stops(SondeWaitWatch *watch);
+void sonde_wait_watch_note_stops(SondeWaitWatch *watch, guint n_stops);
+
 // Where the last look found the thread blocked, or 0.
 guint32 sonde_wait_watch_get_node(const SondeWaitWatch *watch);
 

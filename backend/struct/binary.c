@@ -1,6 +1,7 @@
 #include "binary.h"
 
 #include "file-tree.h"
+#include "frame-index.h"
 #include "symbols.h"
 
 #include <elfutils/libdwelf.h>
@@ -103,6 +104,7 @@ SondeBinary *sonde_binary_open(const SondeBinaryIdentity *identity, SondeBinaryS
   self->decoder = header.e_machine == NATIVE_DECODER.elf_machine ? &NATIVE_DECODER : NULL;
   self->segments = g_array_new(FALSE, FALSE, sizeof(SondeSegment));
   read_segments(self);
+  self->frame_index = self->unwind_table ? NULL : sonde_frame_index_read(elf);
   sonde_symbols_read(self, module);
   *state = self->dwarf ? SONDE_BINARY_WITH_DEBUG_INFO : SONDE_BINARY_WITHOUT_DEBUG_INFO;
   return self;
@@ -110,6 +112,7 @@ SondeBinary *sonde_binary_open(const SondeBinaryIdentity *identity, SondeBinaryS
 
 void sonde_binary_free(SondeBinary *self) {
   g_array_unref(self->segments);
+  g_clear_pointer(&self->frame_index, g_array_unref);
   g_array_unref(self->symbols);
   g_hash_table_unref(self->partner);
   g_array_unref(self->stub_tables);

@@ -20,11 +20,12 @@ typedef struct {
   Dwarf *dwarf;                // Or NULL. For one thread at a time.
   const SondeDecoder *decoder; // NULL for another processor's code.
   GArray *segments;            // SondeSegment
-  guint64 unwind_table;
-  GArray *symbols;     // SondeSymbol, sorted, one for each address.
-  GHashTable *partner; // From a function's SondeSymbol to that of its cold part, and back.
-  GArray *stub_tables; // Of the PLT sections.
-  GHashTable *imports; // From a slot's address to the name of what it points to.
+  guint64 unwind_table;        // The address of .eh_frame_hdr, or 0.
+  GArray *frame_index;         // Without that: SondeDescribedCode.
+  GArray *symbols;             // SondeSymbol, sorted, one for each address.
+  GHashTable *partner;         // From a function's SondeSymbol to that of its cold part, and back.
+  GArray *stub_tables;         // Of the PLT sections.
+  GHashTable *imports;         // From a slot's address to the name of what it points to.
 } SondeBinary;
 
 // NULL, with the reason in `state`, unless the file is the one that ran.

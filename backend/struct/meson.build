@@ -13,8 +13,8 @@ structure_dependencies = [base, dependency('libdw'), cc.find_library('iberty'),
                           decoders[cpu]['library']]
 structure = declare_dependency(
   link_with: static_library('structure',
-    'binary.c', 'code.c', 'debug-info.c', 'debug-names.c', 'flow-graph.c', 'function.c',
-    'inline-tree.c', 'loops.c', 'names.c', 'structure.c', 'symbols.c',
+    'binary.c', 'code.c', 'debug-info.c', 'debug-names.c', 'flow-graph.c', 'frame-index.c',
+    'function.c', 'inline-tree.c', 'loops.c', 'names.c', 'structure.c', 'symbols.c',
     decoders[cpu]['source'],
     dependencies: structure_dependencies),
   dependencies: structure_dependencies,

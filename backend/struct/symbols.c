@@ -1,5 +1,6 @@
 #include "symbols.h"
 
+#include "frame-index.h"
 #include "names.h"
 
 #include <gelf.h>
@@ -140,11 +141,11 @@ const SondeSymbol *sonde_symbols_find(const SondeBinary *self, guint64 address) 
 
 // .eh_frame_hdr lists each function's start and its frame description, whose third and fourth
 // words are that start again and the length. Anything but this usual encoding is passed over.
-static gboolean find_unwind_range(const SondeBinary *self, guint64 address, SondeRange *range) {
+static gboolean search_unwind_table(const SondeBinary *self, guint64 address, SondeRange *range) {
   enum { USUAL_ENCODINGS = 0x3b031b01, COUNT_AT = 8, ENTRIES_AT = 12, ENTRY_BYTES = 8 };
   guint64 table = self->unwind_table;
   gint64 encodings, low = 0, high, start, description, start_again, length;
-  if (!table || !sonde_code_read(self->segments, table, 4, FALSE, &encodings) ||
+  if (!sonde_code_read(self->segments, table, 4, FALSE, &encodings) ||
       encodings != USUAL_ENCODINGS ||
       !sonde_code_read(self->segments, table + COUNT_AT, 4, FALSE, &high))
     return FALSE;
@@ -163,6 +164,17 @@ static gboolean find_unwind_range(const SondeBinary *self, guint64 address, Sond
     return FALSE;
   *range = (SondeRange){table + start, table + start + length};
   return description + 8 + start_again == start && address >= range->start && address < range->end;
+}
+
+static gboolean find_unwind_range(const SondeBinary *self, guint64 address, SondeRange *range) {
+  if (self->unwind_table)
+    return search_unwind_table(self, address, range);
+  gint index = sonde_ranges_find(self->frame_index, address);
+  if (index >= 0) {
+    const SondeDescribedCode *code = &g_array_index(self->frame_index, SondeDescribedCode, index);
+    *range = (SondeRange){code->start, code->end};
+  }
+  return index >= 0;
 }
 
 static const char *find_stub(const SondeBinary *self, guint64 address, SondeRange *range) {

@@ -23,8 +23,9 @@ G_GNUC_NO_INLINE static void compare_stacks(void) {
   getcontext(&context);
   uint64_t registers[SONDE_N_REGISTERS], pc = sonde_arch_read_context(&context, registers);
   bool complete;
-  gsize count =
-      sonde_remote_target_unwind(target, pc, registers[SONDE_REGISTER_SP], frames, &complete);
+  gsize count = sonde_remote_target_unwind(
+      target, sonde_registers_of_blocked(pc, registers[SONDE_REGISTER_SP]), NULL, frames,
+      &complete);
   gsize depth = backtrace(expected, G_N_ELEMENTS(expected));
   while (get_return_address(frames[1]) != (guint64)expected[1] && depth > 1) // A sanitizer's frame.
     memmove(expected, expected + 1, --depth * sizeof *expected);
@@ -84,7 +85,8 @@ static void test_wild_registers(void) {
       garbage[i] = (g_rand_boolean(random) ? (guint64)descend : (guint64)garbage) +
                    g_rand_int_range(random, 0, 2000);
     bool complete;
-    gsize count = sonde_remote_target_unwind(target, garbage[0], garbage[1], frames, &complete);
+    gsize count = sonde_remote_target_unwind(
+        target, sonde_registers_of_blocked(garbage[0], garbage[1]), NULL, frames, &complete);
     g_assert_cmpuint(count, >=, 1);
     g_assert_cmpuint(count, <=, SONDE_MAX_FRAMES);
   }

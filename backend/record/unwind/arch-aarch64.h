@@ -32,6 +32,14 @@ static inline uint64_t sonde_arch_read_context(const ucontext_t *context, uint64
   return context->uc_mcontext.pc;
 }
 
+// asm/perf_regs.h numbers them as DWARF does.
+#define SONDE_PERF_REGISTERS ((1ull << (SONDE_REGISTER_PC + 1)) - 1)
+static inline uint64_t sonde_arch_read_perf_registers(const uint64_t *sampled,
+                                                      uint64_t *registers) {
+  memcpy(registers, sampled, SONDE_N_REGISTERS * sizeof *registers);
+  return sampled[SONDE_REGISTER_PC];
+}
+
 static inline uint64_t sonde_arch_strip(uint64_t return_address) {
   return return_address & ((1ull << 48) - 1);
 }

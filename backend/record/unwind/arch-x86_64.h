@@ -34,6 +34,17 @@ static inline uint64_t sonde_arch_read_context(const ucontext_t *context, uint64
   return context->uc_mcontext.gregs[REG_RIP];
 }
 
+// All but the flags and the segments, in the order of asm/perf_regs.h.
+#define SONDE_PERF_REGISTERS 0xff01ff
+static inline uint64_t sonde_arch_read_perf_registers(const uint64_t *sampled,
+                                                      uint64_t *registers) {
+  enum { AX, BX, CX, DX, SI, DI, BP, SP, IP, R8 };
+  static const uint8_t by_dwarf_number[] = {AX, DX, CX, BX, SI, DI, BP, SP};
+  for (size_t i = 0; i < SONDE_N_REGISTERS; i++)
+    registers[i] = sampled[i < sizeof by_dwarf_number ? by_dwarf_number[i] : R8 + i - 8];
+  return sampled[IP];
+}
+
 static inline uint64_t sonde_arch_strip(uint64_t return_address) {
   return return_address;
 }

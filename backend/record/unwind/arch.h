@@ -4,6 +4,8 @@
 //   SONDE_ELF_MACHINE
 //   sonde_arch_guesses           rules to try, in order, for code without unwind tables
 //   sonde_arch_read_context      the registers of an interrupted thread; returns its pc
+//   SONDE_PERF_REGISTERS         those that a perf event is to sample: the same, and the pc
+//   sonde_arch_read_perf_registers   the same from its sample
 //   sonde_arch_strip             a return address without its signature
 //   sonde_arch_follows_call      whether an address comes just after a call, and that call's
 //                                target where the instruction holds it, else 0

@@ -39,7 +39,7 @@ static void find_extent(SondeImage *image, SondeMemory *, const Elf64_Phdr *segm
 
 static void find_parts(SondeImage *image, SondeMemory *memory, const Elf64_Phdr *segment) {
   if (segment->p_type == PT_GNU_EH_FRAME)
-    image->unwind_table = image->bias + segment->p_vaddr;
+    image->unwind_table = image->table_base = image->bias + segment->p_vaddr;
   else if (segment->p_type == PT_NOTE)
     find_build_id(image, memory, segment);
 }

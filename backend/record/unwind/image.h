@@ -10,6 +10,7 @@ typedef struct {
   uint64_t first_segment_end;
   uint64_t bias;         // An address in the process, less the same address in the file.
   uint64_t unwind_table; // The address of .eh_frame_hdr, or 0.
+  uint64_t table_base;   // What its offsets count from.
   uint64_t tables_start, tables_end; // The segment that holds it.
   uint64_t build_id_address;
   uint64_t build_id_bytes;

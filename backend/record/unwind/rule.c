@@ -21,6 +21,16 @@ typedef struct {
   int64_t offset;
 } Term;
 
+// AArch64 code that signs its return addresses says so with an operation that libunwind 1.6
+// refuses, and that Sonde has no use for. libunwind reads a word for each byte, so the read at
+// which it gave up is the operation's. In the next try, that read finds an operation that does
+// nothing.
+enum { NEGATE_RETURN_ADDRESS_STATE = 0x2d, MAX_BLANKS = 64 };
+typedef struct {
+  unsigned count;
+  unsigned reads[MAX_BLANKS];
+} Blanks;
+
 typedef struct {
   const SondeImage *image;
   SondeMemory *memory;
@@ -30,6 +40,9 @@ typedef struct {
   bool found;
   uint64_t load_addresses[MAX_LOADS];
   unsigned n_loads;
+  unsigned n_reads; // Of the tables.
+  uint64_t last_read;
+  Blanks *blanks;
 } Experiment;
 
 static unw_addr_space_t address_space;
@@ -43,13 +56,31 @@ static Term parse_value(uint64_t value) {
   return (Term){symbol, (int64_t)(value - make_value(symbol))};
 }
 
+static uint64_t blank_out(uint64_t word) {
+  for (unsigned shift = 0; shift < 64; shift += 8)
+    if ((uint8_t)(word >> shift) == NEGATE_RETURN_ADDRESS_STATE)
+      word &= ~(0xffull << shift);
+  return word;
+}
+
+static int read_tables(Experiment *self, uint64_t address, unw_word_t *value) {
+  if (!sonde_memory_read(self->memory, address, value, sizeof *value))
+    return -UNW_EINVAL;
+  self->n_reads++;
+  for (unsigned i = 0; i < self->blanks->count; i++)
+    if (self->blanks->reads[i] == self->n_reads)
+      *value = blank_out(*value);
+  self->last_read = *value;
+  return 0;
+}
+
 static int read_memory(unw_addr_space_t, unw_word_t address, unw_word_t *value, int write,
                        void *data) {
   Experiment *self = data;
   if (write)
     return -UNW_EINVAL;
   if (parse_value(address).symbol >= N_REGISTER_SYMBOLS + MAX_LOADS)
-    return sonde_memory_read(self->memory, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+    return read_tables(self, address, value);
   if (self->n_loads == MAX_LOADS)
     return -UNW_EINVAL;
   self->load_addresses[self->n_loads] = address;
@@ -66,22 +97,18 @@ static int read_register(unw_addr_space_t, unw_regnum_t number, unw_word_t *valu
 static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *procedure,
                           int need_rules, void *data) {
   const Experiment *self = data;
-  // The one layout of .eh_frame_hdr that linkers write: 32-bit fields, then a sorted table.
-  static const uint8_t usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
-  struct {
-    uint8_t encodings[4];
-    uint32_t frames, count;
-  } header;
+  SondeUnwindTableHeader header;
   uint64_t table = self->image->unwind_table;
   if (!table || pc < self->image->start || pc >= self->image->end ||
       !sonde_memory_read(self->memory, table, &header, sizeof header) ||
-      memcmp(header.encodings, usual_encodings, sizeof usual_encodings) != 0)
+      header.encodings != SONDE_USUAL_TABLE_ENCODINGS)
     return -UNW_ENOINFO;
-  unw_dyn_info_t info = {
-      .start_ip = self->image->start,
-      .end_ip = self->image->end,
-      .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-      .u.rti = {.segbase = table, .table_len = header.count, .table_data = table + sizeof header}};
+  unw_dyn_info_t info = {.start_ip = self->image->start,
+                         .end_ip = self->image->end,
+                         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+                         .u.rti = {.segbase = self->image->table_base,
+                                   .table_len = header.count,
+                                   .table_data = table + sizeof header}};
   return UNW_OBJ(dwarf_search_unwind_table)(space, pc, &info, procedure, need_rules, data);
 }
 
@@ -123,7 +150,8 @@ static bool learn_cfa(const Experiment *self, Term cfa, SondeRule *rule) {
 static bool learn_place(const Experiment *self, uint64_t value, Term cfa, SondePlace *place) {
   Term term = parse_value(value);
   place->is_value = term.offset != 0 || !find_load_address(self, term, &term);
-  if (term.symbol == cfa.symbol)
+  // On AArch64 a large frame has its saved registers far from the CFA, but near the stack pointer.
+  if (term.symbol == cfa.symbol && term.offset - cfa.offset >= INT16_MIN)
     term = (Term){SONDE_BASE_CFA, term.offset - cfa.offset};
   else if (term.symbol >= SONDE_N_REGISTERS)
     return false;
@@ -162,13 +190,25 @@ static int try_row(void *data, void *row, size_t, unw_word_t start, unw_word_t e
   return -UNW_ESTOPUNWIND;
 }
 
+// Returns whether one more blank may let libunwind get further.
+static bool run_experiment(Experiment *self) {
+  if (unw_init_remote(&self->cursor, address_space, self) != 0 ||
+      unw_reg_states_iterate(&self->cursor, try_row, self) != -UNW_EINVAL || self->found ||
+      SONDE_ELF_MACHINE != EM_AARCH64 || self->blanks->count == MAX_BLANKS ||
+      blank_out(self->last_read) == self->last_read)
+    return false;
+  self->blanks->reads[self->blanks->count++] = self->n_reads;
+  return true;
+}
+
 SondeRule sonde_rule_find(const SondeImage *image, SondeMemory *memory, uint64_t pc,
                           uint64_t *function) {
   SondeRule rule = {0};
-
-  Experiment experiment = {.image = image, .memory = memory, .pc = pc};
-  if (unw_init_remote(&experiment.cursor, address_space, &experiment) == 0)
-    unw_reg_states_iterate(&experiment.cursor, try_row, &experiment);
+  Blanks blanks = {0};
+  Experiment experiment;
+  do
+    experiment = (Experiment){.image = image, .memory = memory, .pc = pc, .blanks = &blanks};
+  while (run_experiment(&experiment));
   *function = experiment.function;
   if (!experiment.found)
     sonde_arch_find_signal_rule(memory, pc, &rule);

@@ -32,6 +32,13 @@ typedef struct {
   SondePlace saved[SONDE_MAX_SAVED];
 } SondeRule;
 
+// The one layout of .eh_frame_hdr that linkers write. Sorted pairs of 32-bit offsets follow: of a
+// function, and of its description.
+typedef struct {
+  uint32_t encodings, frames, count;
+} SondeUnwindTableHeader;
+enum { SONDE_USUAL_TABLE_ENCODINGS = 0x3b031b01 };
+
 // Call before any signal needs a rule. It is not itself signal-safe.
 bool sonde_rules_set_up(void);
 

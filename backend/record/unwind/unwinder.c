@@ -75,6 +75,16 @@ static inline bool load(const SondeWalk *walk, SondePlace place, uint64_t *value
          (place.is_value || sonde_memory_read(walk->target->stack, *value, value, sizeof *value));
 }
 
+// The rules of an epilogue still name the slots that it has popped. A copy of a stack leaves those
+// out, but the registers have their values back.
+static bool is_popped(const SondeWalk *walk, SondePlace place, uint64_t *value) {
+  const SondeRegisters *registers = walk->registers;
+  *value = registers->values[place.target];
+  return walk->interrupted && place.base == SONDE_BASE_CFA &&
+         registers->known >> place.target & 1 &&
+         registers->values[SONDE_BASE_CFA] + place.offset < registers->values[SONDE_REGISTER_SP];
+}
+
 __attribute__((always_inline)) static inline bool step(SondeWalk *walk, const SondeRule *rule) {
   SondeRegisters *registers = walk->registers;
   uint64_t cfa = registers->values[rule->cfa_base] + rule->cfa_offset, pc;
@@ -93,7 +103,9 @@ __attribute__((always_inline)) static inline bool step(SondeWalk *walk, const So
   uint64_t saved[SONDE_MAX_SAVED], known = registers->known & get_preserved();
   for (unsigned i = 0; i < rule->n_saved; i++) {
     uint64_t bit = 1ull << rule->saved[i].target;
-    known = load(walk, rule->saved[i], &saved[i]) ? known | bit : known & ~bit;
+    known = load(walk, rule->saved[i], &saved[i]) || is_popped(walk, rule->saved[i], &saved[i])
+                ? known | bit
+                : known & ~bit;
   }
   for (unsigned i = 0; i < rule->n_saved; i++)
     registers->values[rule->saved[i].target] = saved[i];
@@ -188,6 +200,9 @@ static SondeWalkState take_any_frame(SondeWalk *walk, SondeFrame *frame) {
   uint64_t pc = registers->pc - !walk->interrupted, sp = registers->values[SONDE_REGISTER_SP];
   const SondeRule *rule = get_rule(walk, pc, walk->interrupted);
   *frame = rule ? sonde_frame_new(walk->module, pc - walk->image->bias) : SONDE_MARK_NO_FILE;
+  SondeRule trampoline;
+  if (!rule && sonde_arch_find_signal_rule(walk->target->code, pc, &trampoline))
+    rule = &trampoline;
 
   SondeRuleKind kind = rule ? rule->kind : SONDE_RULE_MISSING;
   if (kind == SONDE_RULE_ROOT || (kind == SONDE_RULE_MISSING && is_at_first_sp(walk)))

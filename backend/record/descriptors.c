@@ -1,0 +1,31 @@
+#include "descriptors.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+void sonde_fill_standard_descriptors(void) {
+  for (int fd = 0; fd <= STDERR_FILENO; fd++)
+    if (fcntl(fd, F_GETFD) < 0)
+      open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+void sonde_release_inherited_descriptors(int n_standard) {
+  g_autoptr(GDir) open_ones = g_dir_open("/proc/self/fd", 0, NULL);
+  int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (const char *name; open_ones && (name = g_dir_read_name(open_ones));) {
+    int fd = (int)g_ascii_strtoll(name, NULL, 10);
+    if (fd < n_standard)
+      dup2(null, fd);
+    else if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0)
+      close(fd);
+  }
+  close(null);
+}
+
+void sonde_raise_descriptor_limit(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}

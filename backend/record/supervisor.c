@@ -1,0 +1,231 @@
+#include "supervisor.h"
+
+#include "channel-drain.h"
+#include "machine-facts.h"
+#include "measured-process.h"
+#include "proc-files.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { DRAIN_PERIOD_NS = 20000000, FLUSH_PERIOD_NS = 500000000 };
+
+struct SondeSupervisor {
+  SondeRecording recording;
+  gint64 rank;
+  GHashTable *processes; // By pid.
+  SondeRecordResult *result;
+  guint64 attached_ticks; // Processes that began before this are older than the recording.
+  guint64 look_period_ns, next_look_ns, next_flush_ns;
+  guint64 poll_period_ns, next_poll_ns; // The latter is 0 while nothing is measured from outside.
+};
+
+SondeSupervisor *sonde_supervisor_new(const SondeEvents *events, const char *folder, gint64 rank,
+                                      SondeRecordResult *result) {
+  SondeSupervisor *self = g_new0(SondeSupervisor, 1);
+  self->recording.events = events;
+  self->recording.measurements = g_build_filename(folder, SONDE_MEASUREMENTS_FOLDER, NULL);
+  self->recording.stopper = sonde_stopper_new();
+  self->recording.compressor = ZSTD_createCCtx();
+  self->recording.facts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  self->recording.message = g_new(guint64, SONDE_RING_WORDS);
+  self->rank = rank;
+  self->processes =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sonde_measured_process_free);
+  self->result = result;
+  self->look_period_ns = events->wait_period_ns;
+  // A job that is killed at once still leaves files that open.
+  self->next_flush_ns = sonde_clock_ns(CLOCK_MONOTONIC) + FLUSH_PERIOD_NS / 5;
+  return self;
+}
+
+void sonde_supervisor_free(SondeSupervisor *self, guint64 patience_ns) {
+  g_hash_table_unref(self->processes);
+  sonde_stopper_free(self->recording.stopper, patience_ns);
+  g_free(self->recording.measurements);
+  g_free(self->recording.preload);
+  g_free(self->recording.vdso_copy);
+  g_free(self->recording.message);
+  g_hash_table_unref(self->recording.facts);
+  ZSTD_freeCCtx(self->recording.compressor);
+  g_free(self);
+}
+
+void sonde_supervisor_describe(SondeSupervisor *self, const SondeSubject *subject) {
+  const SondeSettings *settings = &self->recording.events->settings;
+  g_autofree char *n_ranks = g_strdup_printf("%" G_GINT64_FORMAT, subject->n_ranks),
+                  *period = g_strdup_printf("%" G_GUINT64_FORMAT, settings->cpu_period_ns);
+  const char *const facts[][2] = {{"command", subject->command},
+                                  {"program", subject->program},
+                                  {"ranks", n_ranks},
+                                  {"cpu_period_ns", period},
+                                  {"counts_io", settings->counts_io ? "1" : NULL},
+                                  {"counts_calls", settings->counts_calls ? "1" : NULL},
+                                  {"measures_gpu", settings->measures_gpu ? "1" : NULL},
+                                  {"note", subject->note}};
+  for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
+    if (facts[i][1])
+      g_hash_table_insert(self->recording.facts, g_strdup(facts[i][0]), g_strdup(facts[i][1]));
+  sonde_machine_add_facts(self->recording.facts, self->recording.measurements,
+                          subject->environment);
+  self->recording.preload = g_strdup(subject->preload ? subject->preload : "");
+}
+
+// Only the first trouble is kept.
+static GError **get_trouble(SondeSupervisor *self) {
+  return self->result->trouble ? NULL : &self->result->trouble;
+}
+
+// NULL after trouble.
+static SondeMeasuredProcess *get_process(SondeSupervisor *self, pid_t pid) {
+  SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
+  if (!process && !self->result->trouble &&
+      (process = sonde_measured_process_new(&self->recording, pid, get_trouble(self))))
+    g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
+  self->result->has_measured |= process != NULL;
+  return process;
+}
+
+void sonde_supervisor_add_channel(SondeSupervisor *self, pid_t pid, SondeChannel *channel,
+                                  guint32 capacity) {
+  SondeMeasuredProcess *process = get_process(self, pid);
+  if (process) {
+    sonde_measured_process_enter(process, channel, capacity,
+                                 self->rank >= 0 ? self->rank : channel->rank);
+  } else {
+    channel->paused = TRUE;
+    sonde_channel_close(channel, capacity);
+  }
+}
+
+// A process may have Sonde itself among its descendants.
+void sonde_supervisor_adopt(SondeSupervisor *self, pid_t pid) {
+  SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
+  SondeTaskStat stat;
+  if ((process && sonde_measured_process_is_outside(process)) || pid == getpid() ||
+      pid == getppid() || !sonde_proc_read_stat(pid, pid, &stat) ||
+      !(process = get_process(self, pid)))
+    return;
+  sonde_measured_process_enter_from_outside(
+      process,
+      stat.start_ticks < self->attached_ticks ? SONDE_THREAD_IS_OLDER : SONDE_THREAD_IS_NEW,
+      self->rank);
+}
+
+void sonde_supervisor_attach(SondeSupervisor *self, pid_t pid) {
+  self->recording.is_attached = TRUE;
+  self->attached_ticks = sonde_clock_ns(CLOCK_BOOTTIME) / (1000000000 / sysconf(_SC_CLK_TCK)) + 1;
+  sonde_supervisor_adopt(self, pid);
+}
+
+gboolean sonde_supervisor_is_measuring(const SondeSupervisor *self, pid_t pid) {
+  const SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
+  return process && !sonde_measured_process_has_ended(process);
+}
+
+// Returns TRUE for a process that is done with.
+static gboolean drain_process(gpointer pid, gpointer process, gpointer data) {
+  gboolean has_ended = kill(GPOINTER_TO_INT(pid), 0) != 0 && errno == ESRCH;
+  if (!has_ended) {
+    sonde_measured_process_drain(process);
+    return FALSE;
+  }
+  sonde_measured_process_finish(process);
+  sonde_measured_process_flush(process, get_trouble(data));
+  return TRUE;
+}
+
+// Lest a periodic program be always seen in the same phase.
+static guint64 vary(guint64 period_ns) {
+  return (guint64)((double)period_ns * g_random_double_range(0.7, 1.3));
+}
+
+// Each poll may stop a thread once. Copies of stacks wait in their rings for a few periods. With
+// many threads the polls grow rarer, but not so rare that a ring overflows.
+static void poll_from_outside(SondeSupervisor *self, guint64 now_ns) {
+  enum { REST_TO_WORK_RATIO = 10, PERIODS_IN_RING = 3, LEAST_PERIOD_NS = 200000 };
+  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  SondeOutsidePoll poll = {self->poll_period_ns, found};
+  guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  gboolean is_wanted = FALSE;
+  GHashTableIter processes;
+  g_hash_table_iter_init(&processes, self->processes);
+  for (gpointer process; g_hash_table_iter_next(&processes, NULL, &process);)
+    is_wanted |= sonde_measured_process_poll(process, &poll);
+  for (guint i = 0; i < found->len; i++)
+    sonde_supervisor_adopt(self, g_array_index(found, pid_t, i));
+  guint64 rest_ns = (sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_TO_WORK_RATIO;
+  const SondeSettings *settings = &self->recording.events->settings;
+  guint64 wanted_ns = poll.is_loading        ? 0
+                      : poll.needs_stops     ? settings->cpu_period_ns
+                      : settings->n_counters ? MIN(settings->cpu_period_ns, sonde_tick_ns())
+                                             : settings->cpu_period_ns * PERIODS_IN_RING;
+  wanted_ns = MIN(wanted_ns, self->look_period_ns);
+  self->poll_period_ns = CLAMP(MAX(wanted_ns, rest_ns), LEAST_PERIOD_NS, DRAIN_PERIOD_NS);
+  self->next_poll_ns = is_wanted || found->len ? now_ns + vary(self->poll_period_ns) : 0;
+}
+
+static void look_at_process(gpointer, gpointer process, gpointer data) {
+  sonde_measured_process_look_for_waits(process, ((SondeSupervisor *)data)->look_period_ns);
+}
+
+// With many threads the looks grow rarer, so that the supervisor stays a small load.
+static void look_for_waits(SondeSupervisor *self, guint64 now_ns) {
+  enum { REST_TO_WORK_RATIO = 200, SMOOTHING = 16 };
+  guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  g_hash_table_foreach(self->processes, look_at_process, self);
+  guint64 rest_ns = (sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_TO_WORK_RATIO;
+  guint64 wanted_ns = self->recording.events->wait_period_ns;
+  // A user who asks for a higher rate accepts its cost.
+  rest_ns = rest_ns / 1000 * MIN(wanted_ns, DRAIN_PERIOD_NS) / (DRAIN_PERIOD_NS / 1000);
+  rest_ns = MIN(MIN(rest_ns, 4 * self->look_period_ns), FLUSH_PERIOD_NS);
+  self->look_period_ns =
+      MAX((self->look_period_ns * (SMOOTHING - 1) + rest_ns) / SMOOTHING, wanted_ns);
+  self->next_look_ns = now_ns + vary(self->look_period_ns);
+}
+
+static gboolean flush_process(gpointer, gpointer process, gpointer data) {
+  return !sonde_measured_process_flush(process, get_trouble(data));
+}
+
+// Samples are taken before each look, to keep the order of time.
+guint64 sonde_supervisor_work(SondeSupervisor *self) {
+  sonde_stopper_serve(self->recording.stopper);
+  guint64 now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
+  if (now_ns >= self->next_poll_ns) {
+    g_hash_table_foreach_remove(self->processes, drain_process, self);
+    poll_from_outside(self, now_ns);
+    if (now_ns + (self->next_poll_ns ? self->poll_period_ns / 2 : 0) >= self->next_look_ns)
+      look_for_waits(self, now_ns);
+    if (now_ns >= self->next_flush_ns) {
+      g_hash_table_foreach_remove(self->processes, flush_process, self);
+      self->next_flush_ns = now_ns + FLUSH_PERIOD_NS;
+    }
+  }
+  guint64 next_ns = self->next_poll_ns ? self->next_poll_ns : self->next_look_ns;
+  now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
+  return MIN(MAX(next_ns, now_ns) - now_ns, DRAIN_PERIOD_NS * 3 / 2);
+}
+
+static gint64 to_ns(struct timeval time) {
+  return time.tv_sec * 1000000000 + time.tv_usec * 1000;
+}
+
+void sonde_supervisor_finish(SondeSupervisor *self, pid_t first, const SondeProgramEnd *end) {
+  GHashTableIter processes;
+  g_hash_table_iter_init(&processes, self->processes);
+  for (gpointer pid, process; g_hash_table_iter_next(&processes, &pid, &process);) {
+    sonde_measured_process_finish(process);
+    SondeMeasurementWriter *writer = sonde_measured_process_get_writer(process);
+    if (GPOINTER_TO_INT(pid) == first)
+      sonde_measurement_writer_set_number(writer, "supervisor_cpu_ns",
+                                          (gint64)sonde_clock_ns(CLOCK_PROCESS_CPUTIME_ID));
+    if (GPOINTER_TO_INT(pid) == first && end) {
+      sonde_measurement_writer_set_number(writer, "status", end->status);
+      sonde_measurement_writer_set_number(writer, "real_cpu_ns",
+                                          to_ns(end->usage.ru_utime) + to_ns(end->usage.ru_stime));
+    }
+    sonde_measured_process_flush(process, get_trouble(self));
+  }
+}
