@@ -2,6 +2,7 @@
 
 #include "event-picker.h"
 #include "installation.h"
+#include "process-picker.h"
 #include "settings.h"
 #include "toolkit.h"
 
@@ -9,7 +10,11 @@
 
 struct _SondeRecordPage {
   AdwBin parent_instance;
-  GtkEditable *fields[SONDE_N_FIELDS];
+  GtkEditable *fields[SONDE_N_TYPED_FIELDS];
+  GtkToggleButton *starts_program, *attaches;
+  AdwActionRow *process_row;
+  SondeProcessInfo process; // Only its identity. The pid is 0 until one is picked.
+  AdwStatusPage *no_output;
   GtkWidget *form, *record_button, *stop_button, *look_button, *result_button, *output_scroller;
   AdwButtonContent *record_content, *stop_content;
   GtkLabel *elapsed, *status;
@@ -23,8 +28,9 @@ struct _SondeRecordPage {
 G_DEFINE_FINAL_TYPE(SondeRecordPage, sonde_record_page, ADW_TYPE_BIN)
 
 // In the template and in the settings.
-static const char *const field_names[SONDE_N_FIELDS] = {
-    "program", "arguments", "folder", "environment", "launcher", "events", "repeats", "sizes"};
+static const char *const field_names[SONDE_N_TYPED_FIELDS] = {
+    "program", "arguments", "folder", "environment", "launcher",
+    "events",  "repeats",   "sizes",  "duration"};
 static guint changed_signal;
 
 SondeRecording *sonde_record_page_get_recording(SondeRecordPage *self) {
@@ -130,7 +136,7 @@ static gboolean shows_example(SondeRecordPage *self) {
 }
 
 static void fill_from_settings(SondeRecordPage *self) {
-  for (int i = 0; i < SONDE_N_FIELDS; i++) {
+  for (int i = 0; i < SONDE_N_TYPED_FIELDS; i++) {
     g_autofree char *text = sonde_settings_dup_field(field_names[i]);
     gtk_editable_set_text(self->fields[i], text);
   }
@@ -139,8 +145,9 @@ static void fill_from_settings(SondeRecordPage *self) {
 void sonde_record_page_show_example(SondeRecordPage *self, gboolean is_example) {
   g_autofree char *example = sonde_installation_dup_path(SONDE_PART_EXAMPLE);
   if (is_example) {
+    gtk_toggle_button_set_active(self->starts_program, TRUE);
     g_autofree char *folder = sonde_dup_own_runs_folder();
-    for (int i = 0; i < SONDE_N_FIELDS; i++)
+    for (int i = 0; i < SONDE_N_TYPED_FIELDS; i++)
       gtk_editable_set_text(self->fields[i], "");
     gtk_editable_set_text(self->fields[SONDE_FIELD_PROGRAM], example);
     gtk_editable_set_text(self->fields[SONDE_FIELD_FOLDER], folder);
@@ -150,9 +157,24 @@ void sonde_record_page_show_example(SondeRecordPage *self, gboolean is_example) 
   }
 }
 
+static void show_refusal(SondeRecordPage *self, gpointer field, const char *message) {
+  gtk_widget_add_css_class(field, "error");
+  gtk_widget_grab_focus(field);
+  gtk_widget_set_visible(GTK_WIDGET(self->elapsed), FALSE);
+  show_status(self, message, TRUE);
+}
+
 void sonde_record_page_start(SondeRecordPage *self) {
-  const char *texts[SONDE_N_FIELDS];
-  for (int i = 0; i < SONDE_N_FIELDS; i++) {
+  gboolean attaches = gtk_toggle_button_get_active(self->attaches);
+  if (attaches && !sonde_process_info_is_running(&self->process)) {
+    show_refusal(self, self->process_row,
+                 self->process.pid ? _("The process has ended. Choose another")
+                                   : _("Choose a process first"));
+    return;
+  }
+  g_autofree char *pid = g_strdup_printf("%d", self->process.pid);
+  const char *texts[SONDE_N_FIELDS] = {[SONDE_FIELD_PROCESS] = attaches ? pid : ""};
+  for (int i = 0; i < SONDE_N_TYPED_FIELDS; i++) {
     texts[i] = gtk_editable_get_text(self->fields[i]);
     gtk_widget_remove_css_class(GTK_WIDGET(self->fields[i]), "error");
     if (!shows_example(self))
@@ -162,12 +184,9 @@ void sonde_record_page_start(SondeRecordPage *self) {
   g_autoptr(SondeBatch) batch = sonde_batch_new(texts, gtk_switch_get_active(self->weak), &error);
   g_autoptr(SondeRecording) recording = batch ? sonde_batch_advance(batch, NULL, &error) : NULL;
   if (!recording) {
-    GtkEditable *field =
-        self->fields[error->domain == SONDE_FIELD_ERROR ? error->code : SONDE_FIELD_LAUNCHER];
-    gtk_widget_add_css_class(GTK_WIDGET(field), "error");
-    gtk_widget_grab_focus(GTK_WIDGET(field));
-    gtk_widget_set_visible(GTK_WIDGET(self->elapsed), FALSE);
-    show_status(self, error->message, TRUE);
+    show_refusal(
+        self, self->fields[error->domain == SONDE_FIELD_ERROR ? error->code : SONDE_FIELD_LAUNCHER],
+        error->message);
     return;
   }
   // A batch that failed is no base, and so does not take the place of one.
@@ -227,8 +246,55 @@ static void choose_folder(GtkWidget *self, const char *, GVariant *) {
                     NULL, on_folder_chosen, NULL);
 }
 
+static void on_mode_changed(SondeRecordPage *self) {
+  gboolean attaches = gtk_toggle_button_get_active(self->attaches);
+  adw_preferences_row_set_title(ADW_PREFERENCES_ROW(self->fields[SONDE_FIELD_EVENTS]),
+                                attaches ? _("More Events, like page-faults")
+                                         : _("More Events, like io or memory"));
+  adw_status_page_set_description(
+      self->no_output,
+      attaches
+          ? _("Choose a process and press Record. Its profile opens when the time is up or you "
+              "press Stop.")
+          : _("Choose a program and press Record. What it prints appears here, and its profile "
+              "opens when it ends."));
+  adw_button_content_set_label(self->record_content, _("_Record"));
+}
+
 static gboolean grab_focus(GtkWidget *widget) {
-  return gtk_widget_grab_focus(GTK_WIDGET(SONDE_RECORD_PAGE(widget)->fields[SONDE_FIELD_PROGRAM]));
+  SondeRecordPage *self = SONDE_RECORD_PAGE(widget);
+  gboolean attaches = gtk_toggle_button_get_active(self->attaches);
+  return gtk_widget_grab_focus(
+      GTK_WIDGET(self->fields[attaches ? SONDE_FIELD_DURATION : SONDE_FIELD_PROGRAM]));
+}
+
+static void on_process_picked(SondeRecordPage *self, const SondeProcessInfo *process) {
+  self->process = (SondeProcessInfo){process->pid, process->start_ticks};
+  g_autofree char *title = g_strdup_printf(_("%s (process %d)"), process->name, process->pid);
+  g_autofree char *command = g_strdelimit(g_strdup(process->command), "\n\t", ' ');
+  g_object_set(self->process_row, "title", title, "subtitle", command, NULL);
+  gtk_widget_remove_css_class(GTK_WIDGET(self->process_row), "error");
+  gtk_widget_set_visible(GTK_WIDGET(self->elapsed), FALSE);
+  show_status(self, "", FALSE);
+  on_mode_changed(self);
+  grab_focus(GTK_WIDGET(self));
+}
+
+static void pick_process(GSimpleAction *, GVariant *, gpointer data) {
+  SondeRecordPage *self = data;
+  gtk_widget_activate_action(data, "win.show-record", NULL);
+  if (sonde_record_page_is_recording(self))
+    return;
+  gtk_toggle_button_set_active(self->attaches, TRUE);
+  SondeProcessPicker *picker = sonde_process_picker_new(GTK_WINDOW(gtk_widget_get_root(data)));
+  g_signal_connect_object(picker, "picked", G_CALLBACK(on_process_picked), self, G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(picker));
+}
+
+static void root(GtkWidget *widget) {
+  static const GActionEntry action = {"pick-process", pick_process};
+  GTK_WIDGET_CLASS(sonde_record_page_parent_class)->root(widget);
+  g_action_map_add_action_entries(G_ACTION_MAP(gtk_widget_get_root(widget)), &action, 1, widget);
 }
 
 static void dispose(GObject *object) {
@@ -243,6 +309,7 @@ static void sonde_record_page_class_init(SondeRecordPageClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
   widget->grab_focus = grab_focus;
+  widget->root = root;
   changed_signal = g_signal_new("changed", SONDE_TYPE_RECORD_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 0);
   gtk_widget_class_install_action(widget, "record.choose-program", NULL, choose_program);
@@ -250,11 +317,15 @@ static void sonde_record_page_class_init(SondeRecordPageClass *class) {
 
   g_type_ensure(SONDE_TYPE_EVENT_PICKER);
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/record-page.ui");
-  for (gsize i = 0; i < SONDE_N_FIELDS; i++)
+  for (gsize i = 0; i < SONDE_N_TYPED_FIELDS; i++)
     gtk_widget_class_bind_template_child_full(
         widget, field_names[i], FALSE,
         (gssize)(offsetof(SondeRecordPage, fields) + i * sizeof(gpointer)));
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, form);
+  gtk_widget_class_bind_template_child(widget, SondeRecordPage, starts_program);
+  gtk_widget_class_bind_template_child(widget, SondeRecordPage, attaches);
+  gtk_widget_class_bind_template_child(widget, SondeRecordPage, process_row);
+  gtk_widget_class_bind_template_child(widget, SondeRecordPage, no_output);
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, weak);
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, record_button);
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, record_content);
@@ -269,6 +340,7 @@ static void sonde_record_page_class_init(SondeRecordPageClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeRecordPage, output);
   gtk_widget_class_bind_template_callback(widget, on_entry_activated);
   gtk_widget_class_bind_template_callback(widget, on_event_picked);
+  gtk_widget_class_bind_template_callback(widget, on_mode_changed);
 }
 
 static void sonde_record_page_init(SondeRecordPage *self) {
@@ -279,4 +351,5 @@ static void sonde_record_page_init(SondeRecordPage *self) {
   gtk_text_buffer_create_mark(buffer, "last-line", &start, TRUE);
   gtk_text_buffer_set_enable_undo(buffer, FALSE);
   fill_from_settings(self);
+  on_mode_changed(self);
 }

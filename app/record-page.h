@@ -8,7 +8,8 @@
 #define SONDE_TYPE_RECORD_PAGE (sonde_record_page_get_type())
 G_DECLARE_FINAL_TYPE(SondeRecordPage, sonde_record_page, SONDE, RECORD_PAGE, AdwBin)
 
-// Signal: "changed", when a recording has begun or ended.
+// Signal: "changed", when a recording has begun or ended. Gives its window the action
+// "pick-process", which shows the page with the process picker over it.
 
 // Records what the form says, or shows what is wrong with it.
 void sonde_record_page_start(SondeRecordPage *page);

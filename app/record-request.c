@@ -2,6 +2,7 @@
 
 #include "insight/study/study.h"
 #include "installation.h"
+#include "record/outside/process-list.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>
@@ -88,6 +89,15 @@ static char *name_run(const char *working_folder, const char *program, const cha
   return path;
 }
 
+static void add_recorder(GStrvBuilder *command, const char *run_folder, const char *events) {
+  g_autofree char *sonde = sonde_installation_dup_path(SONDE_PART_COMMAND);
+  g_strv_builder_add_many(command, sonde, "record", "--no-analyze", "-o", run_folder, NULL);
+  g_auto(GStrv) names = g_strsplit_set(events, " ,\t", -1);
+  for (char **name = names; *name; name++)
+    if (**name)
+      g_strv_builder_add_many(command, "-e", *name, NULL);
+}
+
 static gboolean read_command(SondeRecordRequest *self, const char *const *fields,
                              const char *ending, GError **error) {
   g_autofree char *program = dup_path(fields[SONDE_FIELD_PROGRAM]);
@@ -99,7 +109,6 @@ static gboolean read_command(SondeRecordRequest *self, const char *const *fields
   g_auto(GStrv) arguments = launcher ? split(fields, SONDE_FIELD_ARGUMENTS, error) : NULL;
   if (!arguments)
     return FALSE;
-  g_autofree char *sonde = sonde_installation_dup_path(SONDE_PART_COMMAND);
   g_autofree char *local = g_build_filename(self->working_folder, program, NULL);
   gboolean is_local = !strchr(program, '/') && g_file_test(local, G_FILE_TEST_IS_REGULAR) &&
                       g_file_test(local, G_FILE_TEST_IS_EXECUTABLE);
@@ -107,11 +116,7 @@ static gboolean read_command(SondeRecordRequest *self, const char *const *fields
 
   g_autoptr(GStrvBuilder) command = g_strv_builder_new();
   g_strv_builder_addv(command, (const char **)launcher);
-  g_strv_builder_add_many(command, sonde, "record", "--no-analyze", "-o", self->run_folder, NULL);
-  g_auto(GStrv) events = g_strsplit_set(fields[SONDE_FIELD_EVENTS], " ,\t", -1);
-  for (char **event = events; *event; event++)
-    if (**event)
-      g_strv_builder_add_many(command, "-e", *event, NULL);
+  add_recorder(command, self->run_folder, fields[SONDE_FIELD_EVENTS]);
   g_strv_builder_add_many(command, "--", is_local ? local : program, NULL);
   g_strv_builder_addv(command, (const char **)arguments);
   self->command = g_strv_builder_end(command);
@@ -131,6 +136,30 @@ static SondeRecordRequest *new_request(const char *const *fields, const char *en
   return read_command(self, fields, ending, error) && read_environment(self, fields, error)
              ? g_steal_pointer(&self)
              : NULL;
+}
+
+static GPtrArray *new_requests(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)free_request);
+}
+
+static GPtrArray *new_process_requests(const char *const *fields) {
+  SondeProcessInfo process =
+      sonde_process_info_read((pid_t)g_ascii_strtoll(fields[SONDE_FIELD_PROCESS], NULL, 10));
+  SondeRecordRequest *self = g_new0(SondeRecordRequest, 1);
+  self->environment = g_get_environ();
+  self->working_folder = sonde_dup_own_runs_folder();
+  self->run_folder = name_run(self->working_folder, process.name, "");
+  sonde_process_info_clear(&process);
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  add_recorder(command, self->run_folder, fields[SONDE_FIELD_EVENTS]);
+  g_strv_builder_add_many(command, "--pid", fields[SONDE_FIELD_PROCESS], NULL);
+  g_autofree char *duration = g_strstrip(g_strdup(fields[SONDE_FIELD_DURATION]));
+  if (*duration)
+    g_strv_builder_add_many(command, "--duration", duration, NULL);
+  self->command = g_strv_builder_end(command);
+  GPtrArray *requests = new_requests();
+  g_ptr_array_add(requests, self);
+  return requests;
 }
 
 // An empty field has none.
@@ -170,6 +199,8 @@ static GStrv fill_in_size(const char *const *fields, guint64 size) {
 GPtrArray *sonde_record_requests_new(const char *const fields[SONDE_N_FIELDS], gboolean *has_sizes,
                                      GError **error) {
   enum { MOST = SONDE_MOST_STUDY_RUNS / 2 };
+  if (*fields[SONDE_FIELD_PROCESS])
+    return new_process_requests(fields);
   g_autoptr(GArray) repeats = read_counts(fields, SONDE_FIELD_REPEATS, error);
   g_autoptr(GArray) sizes = repeats ? read_counts(fields, SONDE_FIELD_SIZES, error) : NULL;
   if (!sizes)
@@ -181,7 +212,7 @@ GPtrArray *sonde_record_requests_new(const char *const fields[SONDE_N_FIELDS], g
                 _("Give one number of repeats, for at most %d runs in all"), MOST);
     return NULL;
   }
-  g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func((GDestroyNotify)free_request);
+  g_autoptr(GPtrArray) requests = new_requests();
   for (guint i = 0; i < count; i++) {
     g_auto(GStrv) filled =
         fill_in_size(fields, sizes->len ? g_array_index(sizes, guint64, i % sizes->len) : 0);

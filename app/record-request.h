@@ -12,6 +12,10 @@ typedef enum {
   SONDE_FIELD_EVENTS,
   SONDE_FIELD_REPEATS,
   SONDE_FIELD_SIZES,
+  SONDE_FIELD_DURATION,
+  SONDE_N_TYPED_FIELDS,
+  // The number of a running process, or empty. With it, only the events and the duration count.
+  SONDE_FIELD_PROCESS = SONDE_N_TYPED_FIELDS,
   SONDE_N_FIELDS
 } SondeField;
 

@@ -14,6 +14,7 @@
     <file>ui/overview-page.ui</file>
     <file>ui/parallel-page.ui</file>
     <file>ui/position-list.ui</file>
+    <file>ui/process-picker.ui</file>
     <file>ui/profile-page.ui</file>
     <file>ui/record-page.ui</file>
     <file>ui/run-page.ui</file>
