@@ -15,7 +15,7 @@ test_packages=(
   openmpi-bin libopenmpi-dev mpich libmpich-dev
   xvfb xdotool xclip fonts-dejavu-core desktop-file-utils locales zstd
 )
-[[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+[[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
 # Elsewhere than on Debian and its kin, Meson says what is missing.
 install_missing() {
@@ -31,6 +31,30 @@ install_missing() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Unpacks Debian's arm64 packages, with all they need, in the user's cache and prints that folder.
+# The system's own packages and architectures stay as they are.
+unpack_arm64() {
+  local folder deb
+  folder=${XDG_CACHE_HOME:-$HOME/.cache}/sonde/arm64-$(cksum <<<"$*" | cut -d' ' -f1)
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State::Lists="$folder/apt/lists" -o Dir::State::status=/dev/null
+    -o Dir::Cache="$folder/apt" -o Debug::NoLocking=true)
+  if [[ ! -d $folder/root ]]; then
+    mkdir -p "$folder"/apt/{lists,archives}/partial
+    "${apt[@]}" update >&2 || true # A source without arm64 packages is no obstacle.
+    "${apt[@]}" install -y --download-only --no-install-recommends "$@" >&2 || return 1
+    for deb in "$folder"/apt/archives/*.deb; do
+      dpkg-deb -x "$deb" "$folder/apt/root" || return 1
+    done
+    # Links such as libm.so are absolute, and would lead out of the folder.
+    find "$folder/apt/root" -type l -lname '/*' \
+      -exec sh -c 'for link; do ln -sfn "$0$(readlink "$link")" "$link"; done' "$folder/root" {} +
+    mv "$folder/apt/root" "$folder/root"
+    rm -r "$folder/apt"
+  fi
+  echo "$folder/root"
 }
 
 # Builds in build/ with these Meson options, and says nothing unless there is work or trouble.
