@@ -6,3 +6,5 @@ commands = declare_dependency(dependencies: [attribute, insight], include_direct
     'scaling.c', 'stat.c', 'study.c', 'table.c', 'view.c',
     dependencies: [attribute, insight]))
 sonde = executable('sonde', 'main.c', dependencies: commands, install: true)
+
+subdir('help')
