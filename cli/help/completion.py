@@ -29,7 +29,7 @@ def bash(usage: Usage) -> Iterator[str]:
     yield from (
         "_sonde() {",
         "  local cur prev words cword split i",
-        "  _init_completion -s -n @: || return",
+        "  _init_completion -s -n : || return",
         "  local typed=(\"${words[@]}\") words=",
         "  if ((cword == 1)); then",
         "    words=" + quote(" ".join(command.name for command in usage.commands)),
@@ -57,7 +57,7 @@ def bash(usage: Usage) -> Iterator[str]:
         "  esac; fi",
         '  mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -W "$words" -- "$cur")',
         "}",
-        "# Readline has split the words at =, @ and : too.",
+        "# Readline has split the words at = and : too.",
         "_sonde_program() {",
         "  local at=0 before",
         '  printf -v before %s "${typed[@]:0:$1}"',

@@ -22,7 +22,7 @@ def paragraph_lines(paragraph: str) -> Iterator[str]:
     if not heading.endswith(":"):
         yield escape(paragraph)
     elif heading.startswith("Example"):
-        yield from (escape(heading), ".EX", *map(escape, lines), ".EE")
+        yield from (escape(heading), ".EX", *map(escape, lines), ".EE", ".nh")
     else:
         yield escape(heading)
         yield from (entry(term, text) for term, text in table(paragraph))
