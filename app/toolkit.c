@@ -54,6 +54,18 @@ GdkRGBA sonde_get_foreground(GtkWidget *widget) {
   return colour;
 }
 
+void sonde_get_line_extent(GtkSourceGutterLines *lines, guint line, double *y, double *height) {
+  const GtkSourceGutterRendererAlignmentMode mode = GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL;
+#if GTK_SOURCE_CHECK_VERSION(5, 18, 0)
+  gtk_source_gutter_lines_get_line_extent(lines, line, mode, y, height);
+#else
+  int whole_y, whole_height;
+  gtk_source_gutter_lines_get_line_yrange(lines, line, mode, &whole_y, &whole_height);
+  *y = whole_y;
+  *height = whole_height;
+#endif
+}
+
 SondeInk sonde_ink_for_widget(gpointer widget, cairo_t *cairo) {
   GdkRGBA foreground = sonde_get_foreground(widget), background = {1, 1, 1, 1};
   gtk_style_context_lookup_color(gtk_widget_get_style_context(widget), "view_bg_color",

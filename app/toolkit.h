@@ -4,6 +4,7 @@
 #include "picture/ink.h"
 
 #include <adwaita.h>
+#include <gtksourceview/gtksource.h>
 
 // `path` is NULL if the user cancels or the window has gone. `name` is suggested for saving.
 typedef void SondeChosen(gpointer widget, const char *path, gpointer data);
@@ -13,6 +14,8 @@ void sonde_choose_path(gpointer widget, const char *title, GtkFileChooserAction 
 void sonde_show_about(GtkWindow *parent);
 
 GdkRGBA sonde_get_foreground(GtkWidget *widget);
+
+void sonde_get_line_extent(GtkSourceGutterLines *lines, guint line, double *y, double *height);
 
 // For drawing on a view's background, in its colours and a small size of its font.
 SondeInk sonde_ink_for_widget(gpointer widget, cairo_t *cairo);
