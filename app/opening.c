@@ -11,8 +11,7 @@
 struct SondeOpening {
   GTask *task;
   char *folder;
-  SondeStudyPlan plan; // Without its runs,
-  GPtrArray *paths;    // which are here.
+  SondeStudyPlan plan; // It owns its runs.
   SondeOpeningFollower follower;
   guint progress_source;
   _Atomic(const char *) stage;
@@ -21,7 +20,7 @@ struct SondeOpening {
 
 static void free_task_data(gpointer opening) {
   g_free(((SondeOpening *)opening)->folder);
-  g_clear_pointer(&((SondeOpening *)opening)->paths, g_ptr_array_unref);
+  g_strfreev((char **)((SondeOpening *)opening)->plan.runs);
   g_free(opening);
 }
 
@@ -44,25 +43,15 @@ static SondeDatabase *open_run(const char *path, const SondeJob *job, GError **e
                         error);
 }
 
-static SondeDatabase *build_study(const SondeOpening *self, const SondeJob *job, GError **error) {
-  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_database_unref);
-  for (guint i = 0; i < self->paths->len; i++) {
-    SondeDatabase *run = open_run(self->paths->pdata[i], job, error);
-    if (!run)
-      return NULL;
-    g_ptr_array_add(runs, run);
-  }
-  sonde_remove_tree(self->folder);
-  return sonde_study_build(&(SondeStudyPlan){self->plan.kind, runs, self->plan.n_base},
-                           self->folder, job, error);
-}
-
 static void open_in_thread(GTask *task, gpointer, gpointer data, GCancellable *cancellable) {
   SondeOpening *self = data;
   SondeJob job = {cancellable, note_progress, self};
   GError *error = NULL;
+  if (self->plan.kind)
+    sonde_remove_tree(self->folder);
   g_autoptr(SondeDatabase) database =
-      self->paths ? build_study(self, &job, &error) : open_run(self->folder, &job, &error);
+      self->plan.kind ? sonde_study_build(&self->plan, self->folder, &job, &error)
+                      : open_run(self->folder, &job, &error);
   SondeRun *run = database ? sonde_run_new(database, &job, &error) : NULL;
   if (run)
     g_task_return_pointer(task, run, g_object_unref);
@@ -94,16 +83,15 @@ SondeOpening *sonde_opening_start(const char *path) {
 }
 
 SondeOpening *sonde_opening_start_study(SondeStudyKind kind, const GPtrArray *paths, guint n_base) {
-  GPtrArray *copy = g_ptr_array_new_null_terminated(paths->len, g_free, TRUE);
+  char **runs = g_new0(char *, paths->len + 1);
   for (guint i = 0; i < paths->len; i++)
-    g_ptr_array_add(copy, g_strdup(paths->pdata[i]));
-  g_autofree char *all = g_strjoinv("\n", (char **)copy->pdata),
-                  *cache = sonde_make_cache_folder(all),
+    runs[i] = g_strdup(paths->pdata[i]);
+  g_autofree char *all = g_strjoinv("\n", runs), *cache = sonde_make_cache_folder(all),
                   *last = g_path_get_basename(paths->pdata[paths->len - 1]);
   g_autofree char *name =
       g_strdup_printf(kind == SONDE_COMPARISON ? _("Changes in %s") : _("Scaling up to %s"), last);
-  return start((SondeOpening){
-      .folder = g_build_filename(cache, name, NULL), .plan = {kind, NULL, n_base}, .paths = copy});
+  return start((SondeOpening){.folder = g_build_filename(cache, name, NULL),
+                              .plan = {kind, (const char *const *)runs, open_run, n_base}});
 }
 
 void sonde_opening_free(SondeOpening *self) {

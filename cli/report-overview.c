@@ -51,7 +51,7 @@ void sonde_print_overview(const SondeOverview *overview) {
     if (sonde_overview_has(overview, part) && part != SONDE_OVERVIEW_USE &&
         part != SONDE_OVERVIEW_FUNCTIONS) {
       printf("\n%s\n", _(sonde_overview_headings[part].title));
-      print_part(overview, part, sonde_overview_headings[part].n_first, 2);
+      print_part(overview, part, sonde_overview_count_first(overview, part, 1), 2);
     }
 }
 

@@ -11,18 +11,19 @@ void sonde_study_request_clear(SondeStudyRequest *self) {
   g_free(self->format);
 }
 
+static SondeDatabase *open_run(const char *folder, const SondeJob *job, GError **error) {
+  SondeDatabase *run = sonde_open_run(folder, NULL, job, error);
+  sonde_progress_end();
+  if (run)
+    sonde_say_notes(run);
+  return run;
+}
+
 // An open database outlasts its files.
 static SondeDatabase *build(const SondeStudyRequest *self, char **folders) {
-  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_database_unref);
-  for (; *folders; folders++) {
-    SondeDatabase *run = sonde_open_with_progress(*folders);
-    if (!run)
-      return NULL;
-    sonde_say_notes(run);
-    g_ptr_array_add(runs, run);
-  }
   SondeStudyPlan plan = self->plan;
-  plan.runs = runs;
+  plan.runs = (const char *const *)folders;
+  plan.open = open_run;
   g_autoptr(GError) error = NULL;
   g_autofree char *scratch = self->output ? NULL : g_dir_make_tmp("sonde-XXXXXX", &error),
                   *folder =
@@ -43,10 +44,6 @@ SondeOverview *sonde_print_study(const SondeStudyRequest *self, char **folders,
       sonde_choose("--format", self->format, (const char *[]){"text", "csv", "json", "html", NULL});
   if (format < 0)
     return NULL;
-  if (g_strv_length(folders) > SONDE_MOST_STUDY_RUNS) {
-    sonde_say(_("A study can have at most %d runs"), SONDE_MOST_STUDY_RUNS);
-    return NULL;
-  }
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeDatabase) study = build(self, folders);
   g_autoptr(SondeCosts) costs = study ? sonde_costs_new_for_database(study, NULL, &error) : NULL;

@@ -11,6 +11,7 @@ struct _SondeColumnChoice {
   GObject parent_instance;
   GArray *choices;
   GHashTable *met; // The interned names of the metrics at the last meeting.
+  SondeStudyKind study;
 };
 
 G_DEFINE_FINAL_TYPE(SondeColumnChoice, sonde_column_choice, G_TYPE_OBJECT)
@@ -48,13 +49,27 @@ static gboolean is_usual(const SondeCosts *costs, guint column) {
          (column % 2 == SONDE_INCLUSIVE || !(is_crowded || g_strv_contains(telling, name)));
 }
 
+// A study's groups stand side by side, with the differences between their inclusive and their
+// exclusive costs.
+static void line_up_groups(SondeColumnChoice *self, const SondeMetrics *metrics, guint count) {
+  for (guint group = 0; group < count; group++) {
+    insert(self, self->choices->len - group, metrics, sonde_column(group, SONDE_EXCLUSIVE));
+    insert(self, 0, metrics, sonde_column(group, SONDE_INCLUSIVE));
+  }
+}
+
 SondeColumnChoice *sonde_column_choice_new(const SondeSheet *sheet) {
   enum { MOST_COLUMNS = 12 };
   SondeColumnChoice *self = g_object_new(SONDE_TYPE_COLUMN_CHOICE, NULL);
   const SondeCosts *costs = sheet->costs;
   sonde_column_choice_meet(self, sheet->metrics);
-  guint most = sonde_study_get_kind(costs->tree->database) == SONDE_COMPARISON ? 4 : MOST_COLUMNS;
-  for (guint i = 0, count = 0; i < costs->n_metrics * 2 && count < most; i++) {
+  self->study = sonde_study_get_kind(costs->tree->database);
+  if (self->study) {
+    line_up_groups(self, sheet->metrics,
+                   self->study == SONDE_COMPARISON ? 2 : MIN(costs->n_metrics, MOST_COLUMNS / 2));
+    return self;
+  }
+  for (guint i = 0, count = 0; i < costs->n_metrics * 2 && count < MOST_COLUMNS; i++) {
     guint column = (costs->main_metric * 2 + i) % (costs->n_metrics * 2);
     if (!is_usual(costs, column))
       continue;
@@ -62,6 +77,10 @@ SondeColumnChoice *sonde_column_choice_new(const SondeSheet *sheet) {
     count++;
   }
   return self;
+}
+
+gboolean sonde_column_choice_has_spread(SondeColumnChoice *self, const SondeSheet *sheet) {
+  return !self->study && sonde_sheet_has_units(sheet);
 }
 
 guint sonde_find_in_list(const GArray *columns, guint column) {

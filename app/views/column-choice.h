@@ -13,6 +13,10 @@ G_DECLARE_FINAL_TYPE(SondeColumnChoice, sonde_column_choice, SONDE, COLUMN_CHOIC
 // At first the derived metrics, and the first few measured ones that have a cost.
 SondeColumnChoice *sonde_column_choice_new(const SondeSheet *sheet);
 
+// Whether there are ranks or threads for plots and statistics to run across. A study has none: its
+// profiles are runs, and each has only the metrics of its own group.
+gboolean sonde_column_choice_has_spread(SondeColumnChoice *choice, const SondeSheet *sheet);
+
 // Puts the columns of metrics that it has not seen before in front. Does not emit.
 void sonde_column_choice_meet(SondeColumnChoice *choice, const SondeMetrics *metrics);
 

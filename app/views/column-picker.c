@@ -78,8 +78,8 @@ static void fill(SondeColumnPicker *self) {
   const SondeSheet *sheet = self->run->sheet;
   const char *wanted = gtk_editable_get_text(self->search);
   g_autoptr(GArray) shown = sonde_column_choice_list(self->choice, sheet->metrics);
-  g_autoptr(GArray) all =
-      sonde_metrics_list_columns(sheet->metrics, sonde_sheet_has_units(sheet) ? ~0u : 0);
+  g_autoptr(GArray) all = sonde_metrics_list_columns(
+      sheet->metrics, sonde_column_choice_has_spread(self->choice, sheet) ? ~0u : 0);
   sonde_list_clear(self->list);
   g_array_set_size(self->listed, self->n_shown = 0);
   for (guint i = 0; i < shown->len; i++)

@@ -15,7 +15,7 @@ struct _SondeCostCell {
 
 G_DEFINE_FINAL_TYPE(SondeCostCell, sonde_cost_cell, GTK_TYPE_WIDGET)
 
-enum { PADDING = 4, SHARE_EMS = 4, AMOUNT_EMS = 4 };
+enum { PADDING = 4, SHARE_EMS = 4, AMOUNT_EMS = 4, LONE_EMS = 5 };
 
 void sonde_cost_cell_show(SondeCostCell *self, const SondeSheet *sheet, guint column,
                           double value) {
@@ -28,6 +28,8 @@ void sonde_cost_cell_show(SondeCostCell *self, const SondeSheet *sheet, guint co
   if (!g_strcmp0(amount, self->amount) && !g_strcmp0(share, self->share) &&
       self->is_exclusive == (gboolean)(column % 2))
     return;
+  if (!share != !self->share)
+    gtk_widget_queue_resize(GTK_WIDGET(self));
   g_free(self->amount);
   g_free(self->share);
   self->amount = g_steal_pointer(&amount);
@@ -41,9 +43,9 @@ void sonde_cost_cell_show(SondeCostCell *self, const SondeSheet *sheet, guint co
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int, int *least, int *natural,
                     int *, int *) {
-  *least = *natural = orientation == GTK_ORIENTATION_HORIZONTAL
-                          ? (int)((SHARE_EMS + AMOUNT_EMS) * sonde_get_em(widget)) + PADDING
-                          : 0;
+  int ems = SONDE_COST_CELL(widget)->share ? SHARE_EMS + AMOUNT_EMS : LONE_EMS;
+  *least = *natural =
+      orientation == GTK_ORIENTATION_HORIZONTAL ? (int)(ems * sonde_get_em(widget)) + PADDING : 0;
 }
 
 static void snapshot(GtkWidget *widget, GtkSnapshot *picture) {

@@ -91,8 +91,7 @@ void sonde_flame_view_show(SondeFlameView *self, SondeRun *run, SondeOutline *ou
   if (g_set_object(&self->run, run))
     sonde_follow(run, "colours-changed", gtk_widget_queue_draw, self->area);
   self->outline = outline && run->whole->n_metrics ? outline : NULL;
-  self->flame =
-      (SondeFlame){outline ? sonde_outline_get_tree(outline) : NULL, 0, metric, NULL, matches};
+  self->flame = sonde_flame_make(outline ? sonde_outline_get_tree(outline) : NULL, metric, matches);
   self->selected = selected;
   lay_out(self);
 }

@@ -28,14 +28,18 @@ void sonde_show_context(gpointer widget, guint32 context, gboolean is_call) {
 // Row -1 is the head.
 static GtkWidget *new_cells(const State *self, int row) {
   GtkBox *box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, SPACING));
+  gboolean is_figure = FALSE;
   for (guint column = 0; column < self->listing->n_columns; column++) {
     if (!self->widths[column])
       continue;
     const SondeListingColumn *info = &self->listing->columns[column];
     g_autofree char *text =
         row < 0 ? g_strdup(_(info->label)) : sonde_listing_format(self->listing, row, column);
-    GtkWidget *cell = info->unit ? sonde_row_add_note(box, text) : sonde_row_add_label(box, text);
-    if (info->unit)
+    // Names take the room that there is. A word among the figures is as narrow as they are.
+    is_figure |= info->unit != NULL;
+    GtkWidget *cell = is_figure ? sonde_row_add_note(box, text) : sonde_row_add_label(box, text);
+    gtk_widget_set_hexpand(cell, !is_figure || self->listing->columns[0].unit != NULL);
+    if (is_figure)
       gtk_label_set_width_chars(GTK_LABEL(cell), 8);
     gtk_widget_remove_css_class(cell, "dim-label");
     gtk_size_group_add_widget(self->widths[column], cell);

@@ -2,16 +2,12 @@
 
 #include "../commands.h"
 #include "../exporting.h"
+#include "answer.h"
 #include "chart-view.h"
 #include "finding-list.h"
 #include "listing-view.h"
 
 #include <glib/gi18n.h>
-
-typedef struct {
-  SondeSheet *sheet;
-  SondeOverview *overview;
-} Answer;
 
 struct _SondeOverviewPage {
   AdwBin parent_instance;
@@ -20,25 +16,21 @@ struct _SondeOverviewPage {
   AdwBin *parts;
 
   SondeRun *run;
-  Answer shown;
-  SondeWork finding;
+  SondeAnswer answer; // A SondeOverview.
 };
 
 G_DEFINE_FINAL_TYPE(SondeOverviewPage, sonde_overview_page, ADW_TYPE_BIN)
 
-static void clear_answer(Answer *self) {
-  g_clear_pointer(&self->sheet, sonde_sheet_unref);
-  g_clear_pointer(&self->overview, sonde_overview_unref);
+static gpointer find(SondeSheet *sheet, const SondeJob *job) {
+  return sonde_overview_new(sheet, job);
 }
 
-static void free_answer(gpointer data) {
-  clear_answer(data);
-  g_free(data);
+static gboolean is_same(const SondeCosts *last, const SondeCosts *next) {
+  return last == next;
 }
 
-static void find(gpointer data, const SondeJob *job) {
-  Answer *self = data;
-  self->overview = sonde_overview_new(self->sheet, job);
+static SondeOverview *get_overview(const SondeOverviewPage *self) {
+  return self->answer.shown;
 }
 
 static void show_page(SondeOverviewPage *self, const char *name) {
@@ -46,8 +38,12 @@ static void show_page(SondeOverviewPage *self, const char *name) {
 }
 
 static void on_activity_chosen(SondeOverviewPage *self, guint row) {
+  SondeActivity activity =
+      sonde_split_get_activity(get_overview(self)->parts[SONDE_OVERVIEW_SPLIT], row);
   show_page(self,
-            row == 0 || !sonde_database_has_trace(self->run->database) ? "profile" : "parallel");
+            activity == SONDE_ACTIVITY_COMPUTING || !sonde_database_has_trace(self->run->database)
+                ? "profile"
+                : "parallel");
 }
 
 static void on_moment_chosen(SondeOverviewPage *self) {
@@ -67,21 +63,21 @@ static GtkWidget *new_chart(SondeOverviewPage *self, SondeOverviewPart part,
                                  _(sonde_overview_headings[part].title), -1);
   sonde_chart_view_show(
       chart, type,
-      (SondeChart){self->shown.overview->parts[part], .top = self->shown.overview->n_threads});
+      (SondeChart){get_overview(self)->parts[part], .top = get_overview(self)->n_threads});
   g_signal_connect_swapped(chart, "activated", on_chosen, self);
   return GTK_WIDGET(chart);
 }
 
 static GtkWidget *new_body(SondeOverviewPage *self, SondeOverviewPart part) {
-  const SondeOverview *overview = self->shown.overview;
+  const SondeOverview *overview = get_overview(self);
   if (part == SONDE_OVERVIEW_SPLIT)
     return new_chart(self, part, &sonde_split_chart, G_CALLBACK(on_activity_chosen));
   if (part == SONDE_OVERVIEW_USE)
     return new_chart(self, part, &sonde_use_chart, G_CALLBACK(on_moment_chosen));
   if (part == SONDE_OVERVIEW_FINDINGS)
     return sonde_finding_list_new(overview);
-  return sonde_listing_view_new(overview->parts[part], sonde_overview_headings[part].n_first,
-                                FALSE);
+  return sonde_listing_view_new(overview->parts[part],
+                                sonde_overview_count_first(overview, part, 1), FALSE);
 }
 
 static GtkWidget *new_label(const char *text, const char *const *styles) {
@@ -108,8 +104,8 @@ static GtkWidget *new_section(SondeOverviewPage *self, SondeOverviewPart part) {
 
 // Processor use stands beside the split of the time.
 static GtkWidget *new_parts(SondeOverviewPage *self) {
-  enum { SPLIT_WIDTH = 320 };
-  const SondeOverview *overview = self->shown.overview;
+  enum { SPLIT_WIDTH = 360 };
+  const SondeOverview *overview = get_overview(self);
   GtkBox *column = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 24)), *row = NULL;
   for (SondeOverviewPart part = 0; part < SONDE_N_OVERVIEW_PARTS; part++) {
     if (!sonde_overview_has(overview, part) &&
@@ -127,50 +123,43 @@ static GtkWidget *new_parts(SondeOverviewPage *self) {
   return GTK_WIDGET(column);
 }
 
-static void on_found(gpointer owner, gpointer data) {
-  SondeOverviewPage *self = owner;
-  Answer *found = data, old = self->shown;
-  if (!found->overview)
-    return;
-  self->shown = *found;
-  *found = old;
+static void show(gpointer page) {
+  SondeOverviewPage *self = page;
   if (gtk_widget_get_focus_child(GTK_WIDGET(self->parts)))
     gtk_widget_grab_focus(self->export_button);
-  gtk_label_set_text(self->verdict, self->shown.overview->verdict);
+  gtk_label_set_text(self->verdict, get_overview(self)->verdict);
   adw_bin_set_child(self->parts, new_parts(self));
   gtk_widget_set_visible(self->waiting, FALSE);
-  gtk_widget_set_opacity(self->content, 1);
 }
 
-static void bring_up_to_date(SondeOverviewPage *self) {
-  static const SondeWorkType type = {find, on_found, free_answer};
-  SondeSheet *sheet = self->run->sheet;
-  if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || sheet->costs->accuracy == SONDE_ROUGH)
-    return;
-  sonde_work_cancel(&self->finding);
-  gboolean is_current = self->shown.sheet && self->shown.sheet->costs == sheet->costs;
-  gtk_widget_set_opacity(self->content, is_current ? 1 : 0.5);
-  if (!is_current)
-    sonde_work_start(&self->finding, self, &type,
-                     g_memdup2(&(Answer){sonde_sheet_ref(sheet)}, sizeof(Answer)));
+typedef struct {
+  SondeOverview *overview;
+  SondeCosts *costs;
+} WebPage;
+
+static void free_page(gpointer data) {
+  sonde_overview_unref(((WebPage *)data)->overview);
+  sonde_costs_unref(((WebPage *)data)->costs);
+  g_free(data);
 }
 
 static void write_page(gpointer data, const SondeJob *, FILE *stream, GError **) {
-  const Answer *answer = data;
-  sonde_overview_write_html(answer->overview, answer->sheet->costs, stream);
+  const WebPage *page = data;
+  sonde_overview_write_html(page->overview, page->costs, stream);
 }
 
 static void export(GSimpleAction *, GVariant *, gpointer data) {
   SondeOverviewPage *self = data;
-  if (!self->shown.overview)
+  if (!get_overview(self))
     return;
-  Answer answer = {sonde_sheet_ref(self->shown.sheet), sonde_overview_ref(self->shown.overview)};
+  WebPage page = {sonde_overview_ref(get_overview(self)),
+                  sonde_costs_ref(self->answer.sheet->costs)};
   sonde_export(self, self->run->database, "overview.html", write_page,
-               g_memdup2(&answer, sizeof answer), free_answer);
+               g_memdup2(&page, sizeof page), free_page);
 }
 
 static void copy(GSimpleAction *, GVariant *, gpointer self) {
-  const SondeOverview *overview = SONDE_OVERVIEW_PAGE(self)->shown.overview;
+  const SondeOverview *overview = get_overview(self);
   if (!overview)
     return;
   g_autoptr(GString) text = g_string_append(g_string_new(overview->verdict), "\n\n");
@@ -184,12 +173,13 @@ GtkWidget *sonde_overview_page_new(SondeRun *run) {
   static const GActionEntry actions[] = {{"export", export}, {"copy", copy}};
   static const SondeShortcut shortcuts[] = {{"<Control>e", "overview.export"},
                                             {"<Control>c", "overview.copy", TRUE}};
+  static const SondeAnswerType answer_type = {find, (GDestroyNotify)sonde_overview_unref, is_same,
+                                              show};
   SondeOverviewPage *self = g_object_new(SONDE_TYPE_OVERVIEW_PAGE, NULL);
   self->run = g_object_ref(run);
   sonde_add_actions(self, "overview", actions, G_N_ELEMENTS(actions));
   sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
-  sonde_follow(run, "sheet-changed", bring_up_to_date, self);
-  g_signal_connect_after(self, "map", G_CALLBACK(bring_up_to_date), NULL);
+  sonde_answer_follow(&self->answer, &answer_type, run, self, self->content);
   g_signal_connect_after(self, "map", G_CALLBACK(gtk_widget_grab_focus), NULL);
   return GTK_WIDGET(self);
 }
@@ -199,13 +189,13 @@ static gboolean grab_focus(GtkWidget *widget) {
 }
 
 static void finalize(GObject *object) {
-  clear_answer(&SONDE_OVERVIEW_PAGE(object)->shown);
+  sonde_answer_clear(&SONDE_OVERVIEW_PAGE(object)->answer);
   g_object_unref(SONDE_OVERVIEW_PAGE(object)->run);
   G_OBJECT_CLASS(sonde_overview_page_parent_class)->finalize(object);
 }
 
 static void dispose(GObject *object) {
-  sonde_work_cancel(&SONDE_OVERVIEW_PAGE(object)->finding);
+  sonde_work_cancel(&SONDE_OVERVIEW_PAGE(object)->answer.finding);
   G_OBJECT_CLASS(sonde_overview_page_parent_class)->dispose(object);
 }
 

@@ -1,6 +1,7 @@
 #include "parallel-page.h"
 
 #include "../commands.h"
+#include "answer.h"
 #include "chart-view.h"
 #include "listing-view.h"
 #include "query/balance.h"
@@ -12,11 +13,9 @@
 enum { CAUSES, SITES, FILES, N_LISTS, SIZES = N_LISTS, IO_SIZES, PAIRS, N_LISTINGS };
 
 typedef struct {
-  SondeCosts *costs;
-
   SondeBalance balance;
   SondeListing *listings[N_LISTINGS];
-} Answers;
+} Figures;
 
 struct _SondeParallelPage {
   AdwBin parent_instance;
@@ -26,34 +25,38 @@ struct _SondeParallelPage {
   AdwBin *causes, *sites, *files;
 
   SondeRun *run;
-  Answers shown;
-  SondeWork finding;
+  SondeAnswer answer; // Figures.
 };
 
 G_DEFINE_FINAL_TYPE(SondeParallelPage, sonde_parallel_page, ADW_TYPE_BIN)
 
-static void clear_answers(Answers *self) {
-  g_clear_pointer(&self->costs, sonde_costs_unref);
-
+static void free_figures(gpointer data) {
+  Figures *self = data;
   sonde_balance_clear(&self->balance);
   for (guint i = 0; i < N_LISTINGS; i++)
-    g_clear_pointer(&self->listings[i], sonde_listing_free);
+    sonde_listing_free(self->listings[i]);
+  g_free(self);
 }
 
-static void free_answers(gpointer data) {
-  clear_answers(data);
-  g_free(data);
-}
-
-static void find(gpointer data, const SondeJob *job) {
+static gpointer find(SondeSheet *sheet, const SondeJob *job) {
   static SondeListing *(*const listers[N_LISTINGS])(const SondeCosts *) = {
       sonde_list_wait_causes,   sonde_list_mpi_sites, sonde_list_files,
       sonde_list_message_sizes, sonde_list_io_sizes,  sonde_list_pairs};
-  Answers *self = data;
-  if (!sonde_balance_measure(&self->balance, self->costs, job, NULL))
-    return;
+  Figures figures = {0};
+  if (!sonde_balance_measure(&figures.balance, sheet->costs, job, NULL))
+    return NULL;
   for (guint i = 0; i < N_LISTINGS; i++)
-    self->listings[i] = listers[i](self->costs);
+    figures.listings[i] = listers[i](sheet->costs);
+  return g_memdup2(&figures, sizeof figures);
+}
+
+// Filters change nothing here.
+static gboolean is_same(const SondeCosts *last, const SondeCosts *next) {
+  return sonde_selection_equal(&last->selection, &next->selection);
+}
+
+static const Figures *get_figures(const SondeParallelPage *self) {
+  return self->answer.shown;
 }
 
 // A widget's section is the box that holds it with its heading.
@@ -70,8 +73,8 @@ static double count_ranks(const SondeListing *pairs) {
 }
 
 static void show_charts(SondeParallelPage *self) {
-  const SondeBalance *balance = &self->shown.balance;
-  SondeListing *const *listings = self->shown.listings;
+  const SondeBalance *balance = &get_figures(self)->balance;
+  SondeListing *const *listings = get_figures(self)->listings;
   GtkLabel *const figures[] = {self->load_balance, self->communication, self->parallel};
   for (guint i = 0; i < G_N_ELEMENTS(figures); i++) {
     g_autofree char *text = sonde_listing_format(balance->efficiency, 0, i);
@@ -89,48 +92,27 @@ static void show_charts(SondeParallelPage *self) {
   gtk_widget_set_visible(self->messages, listings[SIZES]->rows->len || listings[PAIRS]->rows->len);
 }
 
-static void on_found(gpointer owner, gpointer data) {
+static void show(gpointer page) {
   static const guint n_first[N_LISTS] = {[CAUSES] = 4, [SITES] = 8, [FILES] = 6};
-  SondeParallelPage *self = owner;
-  Answers *found = data, old = self->shown;
-  if (!found->balance.units)
-    return;
-  self->shown = *found;
-  *found = old;
+  SondeParallelPage *self = page;
   AdwBin *const holders[N_LISTS] = {self->causes, self->sites, self->files};
   for (guint i = 0; i < N_LISTS; i++) {
     if (gtk_widget_get_focus_child(GTK_WIDGET(holders[i])))
       gtk_widget_grab_focus(GTK_WIDGET(self->bars));
     adw_bin_set_child(holders[i],
-                      sonde_listing_view_new(self->shown.listings[i], n_first[i], TRUE));
-    show_section(holders[i], self->shown.listings[i]);
+                      sonde_listing_view_new(get_figures(self)->listings[i], n_first[i], TRUE));
+    show_section(holders[i], get_figures(self)->listings[i]);
   }
   show_charts(self);
-  gtk_widget_set_visible(self->hint, !self->shown.listings[FILES]->rows->len &&
-                                         !self->shown.costs->selection.has_time);
-  gtk_widget_set_opacity(self->content, 1);
-}
-
-static void bring_up_to_date(SondeParallelPage *self) {
-  static const SondeWorkType type = {find, on_found, free_answers};
-  SondeCosts *costs = self->run->sheet->costs;
-  if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || costs->accuracy == SONDE_ROUGH)
-    return;
-  sonde_work_cancel(&self->finding);
-  gboolean is_current =
-      self->shown.costs && sonde_selection_equal(&self->shown.costs->selection, &costs->selection);
-  gtk_widget_set_opacity(self->content, is_current ? 1 : 0.5);
-  if (is_current)
-    return;
-  Answers answers = {sonde_costs_ref(costs)};
-  sonde_work_start(&self->finding, self, &type, g_memdup2(&answers, sizeof answers));
+  gtk_widget_set_visible(self->hint, !get_figures(self)->listings[FILES]->rows->len &&
+                                         !self->answer.sheet->costs->selection.has_time);
 }
 
 // The trees then show that rank or thread alone.
 static void on_bar_activated(SondeParallelPage *self, guint row) {
-  const SondeListingRow *unit = sonde_listing_get(self->shown.balance.units, row);
+  const SondeListingRow *unit = sonde_listing_get(get_figures(self)->balance.units, row);
   const SondeProfile *who = sonde_database_get_profiles(self->run->database, NULL);
-  const GArray *among = self->shown.costs->region.profiles;
+  const GArray *among = self->answer.sheet->costs->region.profiles;
   gint64 rank = (gint64)unit->cells[SONDE_BALANCE_RANK].number,
          thread = (gint64)unit->cells[SONDE_BALANCE_THREAD].number;
   g_autoptr(GArray) profiles = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -145,7 +127,8 @@ static void on_bar_activated(SondeParallelPage *self, guint row) {
 
 static void on_chart_activated(SondeParallelPage *self, guint row, SondeChartView *chart) {
   guint which = chart == self->matrix ? PAIRS : chart == self->sizes ? SIZES : IO_SIZES;
-  sonde_show_context(self, sonde_listing_get(self->shown.listings[which], row)->context, TRUE);
+  sonde_show_context(self, sonde_listing_get(get_figures(self)->listings[which], row)->context,
+                     TRUE);
 }
 
 static void zoom(GSimpleAction *, GVariant *steps, gpointer self) {
@@ -154,13 +137,13 @@ static void zoom(GSimpleAction *, GVariant *steps, gpointer self) {
 
 static void copy(GSimpleAction *, GVariant *, gpointer data) {
   const SondeParallelPage *self = data;
-  if (!self->shown.costs)
+  if (!get_figures(self))
     return;
   g_autoptr(GString) text = g_string_new(NULL);
-  sonde_append_listing(text, self->shown.balance.efficiency);
-  sonde_append_listing(text, self->shown.balance.units);
+  sonde_append_listing(text, get_figures(self)->balance.efficiency);
+  sonde_append_listing(text, get_figures(self)->balance.units);
   for (guint i = 0; i < N_LISTS; i++)
-    sonde_append_listing(text, self->shown.listings[i]);
+    sonde_append_listing(text, get_figures(self)->listings[i]);
   gdk_clipboard_set_text(gtk_widget_get_clipboard(data), text->str);
 }
 
@@ -170,6 +153,7 @@ GtkWidget *sonde_parallel_page_new(SondeRun *run) {
                                             {"minus|KP_Subtract", "parallel.zoom(-1)", TRUE},
                                             {"0|KP_0", "parallel.zoom(0)", TRUE},
                                             {"<Control>c", "parallel.copy", TRUE}};
+  static const SondeAnswerType answer_type = {find, free_figures, is_same, show};
   if (!sonde_database_has_trace(run->database))
     return g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "sonde-parallel-symbolic", "title",
                         _("No Trace"), "description",
@@ -180,8 +164,7 @@ GtkWidget *sonde_parallel_page_new(SondeRun *run) {
   self->run = g_object_ref(run);
   sonde_add_actions(self, "parallel", actions, G_N_ELEMENTS(actions));
   sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
-  sonde_follow(run, "sheet-changed", bring_up_to_date, self);
-  g_signal_connect_after(self, "map", G_CALLBACK(bring_up_to_date), NULL);
+  sonde_answer_follow(&self->answer, &answer_type, run, self, self->content);
   return GTK_WIDGET(self);
 }
 
@@ -190,13 +173,13 @@ static gboolean grab_focus(GtkWidget *widget) {
 }
 
 static void finalize(GObject *object) {
-  clear_answers(&SONDE_PARALLEL_PAGE(object)->shown);
+  sonde_answer_clear(&SONDE_PARALLEL_PAGE(object)->answer);
   g_object_unref(SONDE_PARALLEL_PAGE(object)->run);
   G_OBJECT_CLASS(sonde_parallel_page_parent_class)->finalize(object);
 }
 
 static void dispose(GObject *object) {
-  sonde_work_cancel(&SONDE_PARALLEL_PAGE(object)->finding);
+  sonde_work_cancel(&SONDE_PARALLEL_PAGE(object)->answer.finding);
   G_OBJECT_CLASS(sonde_parallel_page_parent_class)->dispose(object);
 }
 

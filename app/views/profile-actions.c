@@ -148,6 +148,8 @@ static void locate_source(GSimpleAction *, GVariant *, gpointer self) {
 static void choose_detail(GSimpleAction *action, GVariant *name, gpointer data) {
   SondeProfilePage *self = data;
   SondeDetailTab detail = MAX(sonde_find_target(name, detail_names), 0);
+  if (detail == SONDE_DETAIL_PLOT && !gtk_widget_get_visible(self->plot_button))
+    return;
   g_simple_action_set_state(action, name);
   if (detail == self->detail) {
     gtk_widget_grab_focus(gtk_stack_get_visible_child(self->details));
@@ -301,7 +303,7 @@ void sonde_profile_update_actions(SondeProfilePage *self) {
   guint32 row = outline ? sonde_profile_get_selected(self) : 0;
   gboolean is_flame = self->tab == SONDE_TAB_FLAME,
            has_costs = outline && self->run->whole->n_metrics;
-  gboolean has_units = has_costs && sonde_sheet_has_units(self->run->sheet);
+  gboolean has_units = has_costs && sonde_column_choice_has_spread(self->columns, self->run->sheet);
   // A first estimate must not end up in a file.
   gboolean is_final = outline && !sonde_run_is_computing(self->run) &&
                       sonde_tree_get_costs(get_tree(self)) == self->run->sheet->costs;
@@ -321,6 +323,8 @@ void sonde_profile_update_actions(SondeProfilePage *self) {
       {"hide-column", has_costs},
       {"add-statistics", has_units},
       {"statistics", has_units},
+      {"plot", has_units},
+      {"across", has_units},
       {"export-table", is_final},
       {"export-folded", is_final && has_costs},
       {"export-flame", is_final && has_costs && is_flame},

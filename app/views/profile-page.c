@@ -308,9 +308,10 @@ GtkWidget *sonde_profile_page_new(SondeRun *run) {
   self->columns = sonde_column_choice_new(run->sheet);
   self->metrics = sonde_metrics_ref(run->sheet->metrics);
   self->column = sonde_column(run->whole->main_metric, SONDE_INCLUSIVE);
-  self->detail = sonde_sheet_has_units(run->sheet) && run->sheet->units->len > 1
-                     ? SONDE_DETAIL_PLOT
-                     : SONDE_DETAIL_CALLERS;
+  gboolean has_spread = sonde_column_choice_has_spread(self->columns, run->sheet);
+  gtk_widget_set_visible(self->plot_button, has_spread);
+  self->detail =
+      has_spread && run->sheet->units->len > 1 ? SONDE_DETAIL_PLOT : SONDE_DETAIL_CALLERS;
   self->owes_focus = TRUE;
   self->table = sonde_tree_table_new(run, self->row_menu, SCOPE_WIDTH);
   gtk_stack_add_child(self->views, GTK_WIDGET(self->table));
@@ -364,6 +365,7 @@ static void sonde_profile_page_class_init(SondeProfilePageClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeProfilePage, flame);
   gtk_widget_class_bind_template_child(widget, SondeProfilePage, code);
   gtk_widget_class_bind_template_child(widget, SondeProfilePage, plot);
+  gtk_widget_class_bind_template_child(widget, SondeProfilePage, plot_button);
   gtk_widget_class_bind_template_child(widget, SondeProfilePage, neighbours);
   gtk_widget_class_bind_template_child(widget, SondeProfilePage, find_bar);
   gtk_widget_class_bind_template_child(widget, SondeProfilePage, find_entry);

@@ -34,6 +34,7 @@ struct _SondeProfilePage {
   SondeFlameView *flame;
   SondeCodePane *code;
   SondePlotView *plot;
+  GtkWidget *plot_button;
   SondeNeighboursView *neighbours;
   GtkSearchBar *find_bar;
   GtkEditable *find_entry;

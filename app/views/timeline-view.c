@@ -117,7 +117,7 @@ static void draw(GtkDrawingArea *widget, cairo_t *cairo, int, int, gpointer) {
     sonde_draw_time_selection(&ink, &scene->viewport, area, (double)selection->from_ns,
                               (double)selection->to_ns);
   if (self->kind == SONDE_TIMELINE_ROWS) {
-    sonde_draw_time_axis(&ink, area, &scene->viewport);
+    sonde_draw_time_axis(&ink, area, scene->viewport.from_ns, scene->viewport.to_ns, FALSE);
     sonde_draw_row_axis(&ink, area, scene, self->canvas.image);
   } else {
     draw_side_axis(self, &ink, area);

@@ -29,7 +29,7 @@ const SondeOverviewHeading sonde_overview_headings[] = {
     {N_("Cycles per Instruction"),
      N_("At most how many each cause can explain. The causes overlap"),
      N_("Record with “-e cycles -e instructions” to see this."), 6},
-    {N_("Totals"), N_("The mean of each side’s runs"), no_comparison, 2},
+    {N_("Totals"), N_("The mean of each side’s runs"), no_comparison, 8},
     {N_("Changes"), N_("In each function’s own cost, the largest first"), no_comparison, 12},
     {N_("Scaling"), N_("Against the smallest size"), no_scaling, SONDE_MOST_STUDY_RUNS},
     {N_("Scaling Loss"), N_("The time that the largest size takes more, as a share of its whole"),
@@ -48,15 +48,20 @@ static SondeListing *list_split(const SondeEvidence *evidence) {
   static const SondeListingColumn columns[] = {{"activity", N_("Activity")},
                                                {"seconds", N_("Time"), "s"},
                                                {"share", N_("Share"), SONDE_SHARE_UNIT},
+                                               {"", NULL, SONDE_INDEX_UNIT},
                                                {0}};
   SondeListing *split = sonde_listing_new(columns);
   double total = 0;
   for (SondeActivity activity = SONDE_ACTIVITY_COMPUTING; activity < SONDE_N_ACTIVITIES; activity++)
     total += evidence->by_activity[activity];
-  for (guint i = 0; total > 0 && i < SONDE_N_ACTIVITIES - SONDE_ACTIVITY_COMPUTING; i++) {
-    double seconds = evidence->by_activity[SONDE_ACTIVITY_COMPUTING + i];
-    *sonde_listing_reach(split, i) = (SondeListingRow){
-        {{.text = _(use_columns[SONDE_USE_COMPUTING + i].label)}, {seconds}, {seconds / total}}};
+  for (SondeActivity activity = SONDE_ACTIVITY_COMPUTING; activity < SONDE_N_ACTIVITIES;
+       activity++) {
+    double seconds = evidence->by_activity[activity];
+    const char *label =
+        use_columns[SONDE_USE_COMPUTING + activity - SONDE_ACTIVITY_COMPUTING].label;
+    if (seconds > 0)
+      *sonde_listing_reach(split, split->rows->len) =
+          (SondeListingRow){{{.text = _(label)}, {seconds}, {seconds / total}, {activity}}};
   }
   return split;
 }
@@ -196,6 +201,15 @@ static void clear(gpointer data) {
 
 void sonde_overview_unref(SondeOverview *self) {
   g_atomic_rc_box_release_full(self, clear);
+}
+
+guint sonde_overview_count_first(const SondeOverview *self, SondeOverviewPart part, guint times) {
+  const SondeListing *listing = self->parts[part];
+  guint count = MIN(times * sonde_overview_headings[part].n_first, listing->rows->len);
+  while (part == SONDE_OVERVIEW_CHANGES && count > 1 &&
+         sonde_listing_get(listing, count - 1)->cells[SONDE_CHANGE_AMOUNT].number == 0)
+    count--;
+  return count;
 }
 
 char *sonde_overview_dup_saving(const SondeOverview *self, guint finding) {

@@ -5,8 +5,8 @@
 #include "findings.h"
 
 typedef enum {
-  SONDE_OVERVIEW_SPLIT, // A row for each SondeActivity from computing on.
-  SONDE_OVERVIEW_USE,   // In steps of time, the mean number of threads in each of those.
+  SONDE_OVERVIEW_SPLIT, // A row for each SondeActivity that has time.
+  SONDE_OVERVIEW_USE,   // In steps of time, the mean number of threads in each activity.
   SONDE_OVERVIEW_FINDINGS,
   SONDE_OVERVIEW_FUNCTIONS,
   SONDE_OVERVIEW_LOOPS,
@@ -18,12 +18,12 @@ typedef enum {
   SONDE_N_OVERVIEW_PARTS
 } SondeOverviewPart;
 
-enum { SONDE_SPLIT_ACTIVITY, SONDE_SPLIT_SECONDS, SONDE_SPLIT_SHARE };
+enum { SONDE_SPLIT_ACTIVITY, SONDE_SPLIT_SECONDS, SONDE_SPLIT_SHARE, SONDE_SPLIT_KEY };
 enum { SONDE_USE_FROM, SONDE_USE_TO, SONDE_USE_COMPUTING };
 
 typedef struct {
   const char *title, *hint, *if_empty; // Untranslated.
-  guint n_first;                       // The rows that are worth a glance.
+  guint n_first;                       // The most rows for a glance.
 } SondeOverviewHeading;
 extern const SondeOverviewHeading sonde_overview_headings[SONDE_N_OVERVIEW_PARTS];
 
@@ -43,6 +43,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeOverview, sonde_overview_unref)
 
 static inline gboolean sonde_overview_has(const SondeOverview *overview, SondeOverviewPart part) {
   return overview->parts[part] && overview->parts[part]->rows->len;
+}
+
+// How many of a part's rows are worth a glance, or with `times` above 1 a longer look.
+guint sonde_overview_count_first(const SondeOverview *overview, SondeOverviewPart part,
+                                 guint times);
+
+static inline SondeActivity sonde_split_get_activity(const SondeListing *split, guint row) {
+  return (SondeActivity)sonde_listing_get(split, row)->cells[SONDE_SPLIT_KEY].number;
 }
 
 // Like "up to 1.20 s, 31.0% of the run", or "" for a finding that costs no time.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hot-code.h"
+#include "queueing.h"
 #include "suspects.h"
 
 #include <glib/gi18n.h>

@@ -34,7 +34,7 @@ static char *blame_finding(const SondeOverview *overview) {
 }
 
 // Computing counts where it happens, and all else at the program's own call of it.
-static char *name_dearest(const SondeEvidence *evidence, SondeActivity activity) {
+static char *name_dearest(const SondeEvidence *evidence, SondeActivity activity, double *seconds) {
   SondeCallTree *tree = evidence->tree;
   g_autoptr(SondeLens) states = sonde_lens_new(tree, NULL, (SondeFocus){.is_by_state = TRUE});
   g_autofree double *by_scope = g_new0(double, tree->n_scopes);
@@ -54,10 +54,11 @@ static char *name_dearest(const SondeEvidence *evidence, SondeActivity activity)
     by_scope[scope] += times[context];
     best = scope && (!best || by_scope[scope] > by_scope[best]) ? scope : best;
   }
+  *seconds = by_scope[best];
   return sonde_scope_dup_label(&tree->scopes[best], NAME_ROOM);
 }
 
-static char *blame_activity(const SondeEvidence *evidence, const SondeListing *split) {
+static char *blame_activity(const SondeEvidence *evidence) {
   static const char *const sentences[SONDE_N_ACTIVITIES] = {
       [SONDE_ACTIVITY_COMPUTING] =
           N_("Computing bounds this run, with %s of the time; %s does the most."),
@@ -72,11 +73,17 @@ static char *blame_activity(const SondeEvidence *evidence, const SondeListing *s
   // Threads that wait for a busy one bound nothing.
   const double *seconds = evidence->busiest ? evidence->busiest->seconds : evidence->by_activity;
   SondeActivity most = SONDE_ACTIVITY_COMPUTING;
-  for (SondeActivity activity = most; activity < SONDE_N_ACTIVITIES; activity++)
+  double total = 0, dearest;
+  for (SondeActivity activity = most; activity < SONDE_N_ACTIVITIES; activity++) {
     most = seconds[activity] > seconds[most] ? activity : most;
-  g_autofree char *name = name_dearest(evidence, most),
-                  *percent = sonde_listing_format(split, most - SONDE_ACTIVITY_COMPUTING,
-                                                  SONDE_SPLIT_SHARE);
+    total += evidence->by_activity[activity];
+  }
+  g_autofree char *name = name_dearest(evidence, most, &dearest),
+                  *percent = sonde_format_percent(evidence->by_activity[most] / total);
+  if (most == SONDE_ACTIVITY_COMPUTING && dearest < 0.1 * evidence->by_activity[most])
+    return g_strdup_printf(
+        _("Computing bounds this run, with %s of the time; no function does a tenth of it."),
+        percent);
   return g_strdup_printf(_(sentences[most]), percent, name);
 }
 
@@ -84,7 +91,7 @@ char *sonde_dup_verdict(const SondeEvidence *evidence, const SondeOverview *over
   char *sentence =
       sonde_overview_has(overview, SONDE_OVERVIEW_SPLIT) ? blame_finding(overview) : NULL;
   if (sentence || sonde_overview_has(overview, SONDE_OVERVIEW_SPLIT))
-    return sentence ? sentence : blame_activity(evidence, overview->parts[SONDE_OVERVIEW_SPLIT]);
+    return sentence ? sentence : blame_activity(evidence);
   if (!overview->parts[SONDE_OVERVIEW_FUNCTIONS]->rows->len)
     return g_strdup(_("There are no samples here."));
   enum { NAME, SHARE = 3 };

@@ -3,7 +3,9 @@
 
 #include "query/description.h"
 #include "query/wording.h"
+#include "round-step.h"
 #include "study/scaling.h"
+#include "study/study.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -18,10 +20,11 @@ static const char style[] =
     ".n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}"
     "article{border:1px solid #8884;border-radius:12px;padding:.8em 1em;margin-top:.6em}"
     "i{display:inline-block;width:.7em;height:.7em;margin:0 .4em 0 1em}"
-    "svg{width:100%;margin-top:.5em;overflow:visible}text{fill:currentColor;font-size:12px}";
+    "figure{margin:.6em 0}.bar{display:flex;height:1.2em;border-radius:6px;overflow:hidden}"
+    "svg{width:100%;margin:1em 0;overflow:visible}text{fill:currentColor;font-size:12px}";
 
 // Charts count in whole points, which read the same in every locale.
-enum { WIDTH = 900, HEIGHT = 180, AXIS = 40, FOOT = 20 };
+enum { WIDTH = 900, HEIGHT = 180, AXIS = 44, FOOT = 22 };
 
 // Every string among the arguments stays text.
 G_GNUC_PRINTF(2, 3) static void put(FILE *stream, const char *format, ...) {
@@ -32,9 +35,9 @@ G_GNUC_PRINTF(2, 3) static void put(FILE *stream, const char *format, ...) {
   fputs(markup, stream);
 }
 
-static void put_table(FILE *stream, const SondeListing *listing, guint most) {
+static void put_table(FILE *stream, const SondeListing *listing, guint count) {
   fputs("<table>", stream);
-  for (guint row = 0; row <= MIN(listing->rows->len, most); row++) {
+  for (guint row = 0; row <= count; row++) {
     fputs("<tr>", stream);
     for (guint column = 0; column < listing->n_columns; column++) {
       if (!sonde_listing_shows(listing, column))
@@ -66,22 +69,37 @@ static void put_key(FILE *stream, const char *label, SondeColour colour) {
   put(stream, "<i style=\"background:#%06x\"></i>%s", colour, label);
 }
 
-// The value `top` lies at the chart's upper edge.
-static void begin_chart(FILE *stream, double top) {
-  put(stream,
-      "<svg viewBox=\"0 0 %d %d\" role=\"img\"><path d=\"M%d 0V%dH%d\" fill=\"none\" "
-      "stroke=\"#888\"/><text x=\"%d\" y=\"10\" text-anchor=\"end\">%.4g</text>"
-      "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">0</text>\n",
-      AXIS + WIDTH, HEIGHT + FOOT, AXIS, HEIGHT, AXIS + WIDTH, AXIS - 6, top, AXIS - 6, HEIGHT);
+// The value `top` lies at the chart's upper edge. It is a count, or a number of percent.
+static void begin_chart(FILE *stream, double top, const char *unit) {
+  enum { MOST_STEPS = 5 };
+  put(stream, "<svg viewBox=\"0 0 %d %d\" role=\"img\">\n", AXIS + WIDTH, HEIGHT + FOOT);
+  double step = sonde_round_step(fmax(top / MOST_STEPS, 1));
+  for (int i = 0; i <= MOST_STEPS && i * step <= top; i++) {
+    long y = lround(HEIGHT * (1 - i * step / top));
+    put(stream,
+        "<path d=\"M%d %ldh%d\" stroke=\"#8884\"/><text x=\"%d\" y=\"%ld\" "
+        "text-anchor=\"end\">%.0f%s</text>\n",
+        AXIS, y, WIDTH, AXIS - 6, y + 4, i * step, unit);
+  }
 }
 
-static void put_tick(FILE *stream, long x, const char *anchor, const char *text) {
-  put(stream, "<text x=\"%ld\" y=\"%d\" text-anchor=\"%s\">%s</text>\n", AXIS + x,
-      HEIGHT + FOOT - 4, anchor, text);
+static void put_tick(FILE *stream, long x, const char *text) {
+  put(stream, "<text x=\"%ld\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", AXIS + x,
+      HEIGHT + FOOT - 4, text);
 }
 
 static SondeColour get_use_colour(guint column) {
   return sonde_activity_get_colour(SONDE_ACTIVITY_COMPUTING + column - SONDE_USE_COMPUTING);
+}
+
+static void put_split(FILE *stream, const SondeListing *split) {
+  fputs("<figure class=\"bar\">", stream);
+  for (guint row = 0; row < split->rows->len; row++)
+    put(stream, "<span title=\"%s\" style=\"flex:%ld;background:#%06x\"></span>",
+        sonde_listing_get(split, row)->cells[SONDE_SPLIT_ACTIVITY].text,
+        lround(1000 * sonde_listing_get(split, row)->cells[SONDE_SPLIT_SHARE].number),
+        sonde_activity_get_colour(sonde_split_get_activity(split, row)));
+  fputs("</figure>\n", stream);
 }
 
 static void put_use(FILE *stream, const SondeOverview *overview) {
@@ -89,7 +107,7 @@ static void put_use(FILE *stream, const SondeOverview *overview) {
   for (guint column = SONDE_USE_COMPUTING; column < use->n_columns; column++)
     if (sonde_listing_shows(use, column))
       put_key(stream, _(use->columns[column].label), get_use_colour(column));
-  begin_chart(stream, overview->n_threads);
+  begin_chart(stream, overview->n_threads, "");
   guint step = WIDTH / use->rows->len;
   for (guint row = 0; row < use->rows->len; row++) {
     double sum = 0;
@@ -104,10 +122,10 @@ static void put_use(FILE *stream, const SondeOverview *overview) {
     }
   }
   double from_ns = 1e9 * sonde_listing_get(use, 0)->cells[SONDE_USE_FROM].number,
-         span_ns = 1e9 * overview->elapsed;
-  for (int end = 0; end <= 1; end++) {
-    g_autofree char *moment = sonde_format_moment(from_ns + end * span_ns, span_ns / 100);
-    put_tick(stream, (long)end * WIDTH, end ? "end" : "start", moment);
+         span_ns = 1e9 * overview->elapsed, step_ns = sonde_round_step(fmax(span_ns / 10, 1));
+  for (gint64 i = (gint64)ceil(from_ns / step_ns); (double)i * step_ns <= from_ns + span_ns; i++) {
+    g_autofree char *moment = i ? sonde_format_moment((double)i * step_ns, step_ns) : g_strdup("0");
+    put_tick(stream, lround(WIDTH * ((double)i * step_ns - from_ns) / span_ns), moment);
   }
   fputs("</svg>\n", stream);
 }
@@ -117,8 +135,9 @@ static void put_scaling(FILE *stream, const SondeListing *sizes, guint first, gu
   for (guint column = first; column < end; column++)
     if (sonde_listing_shows(sizes, column))
       put_key(stream, _(sizes->columns[column].label), sonde_scaling_get_colour(column));
-  begin_chart(stream, first == SONDE_SCALING_SPEED_UP ? top : 100 * top);
-  for (guint column = first; column < end; column++) {
+  gboolean is_share = first != SONDE_SCALING_SPEED_UP;
+  begin_chart(stream, is_share ? 100 * top : top, is_share ? "%" : "");
+  for (guint column = end; column-- > first;) {
     if (!sonde_listing_shows(sizes, column))
       continue;
     put(stream, "<polyline fill=\"none\" stroke-width=\"2\" stroke=\"#%06x\" points=\"",
@@ -129,8 +148,8 @@ static void put_scaling(FILE *stream, const SondeListing *sizes, guint first, gu
     fputs("\"/>\n", stream);
   }
   for (guint row = 0; row < sizes->rows->len; row++) {
-    g_autofree char *size = sonde_listing_format(sizes, row, SONDE_SCALING_SIZE);
-    put_tick(stream, lround(WIDTH * (row + 0.5) / sizes->rows->len), "middle", size);
+    g_autofree char *size = sonde_scaling_dup_size(sizes, row);
+    put_tick(stream, lround(WIDTH * (row + 0.5) / sizes->rows->len), size);
   }
   fputs("</svg>\n", stream);
 }
@@ -140,6 +159,8 @@ static void put_part(FILE *stream, const SondeOverview *overview, SondeOverviewP
   const SondeListing *listing = overview->parts[part];
   put(stream, "<h2>%s</h2><p class=\"dim\">%s</p>\n", _(heading->title),
       _(listing->rows->len ? heading->hint : heading->if_empty));
+  if (part == SONDE_OVERVIEW_SPLIT)
+    put_split(stream, listing);
   if (part == SONDE_OVERVIEW_SCALING) {
     put_scaling(stream, listing, SONDE_SCALING_SPEED_UP, SONDE_SCALING_EFFICIENCY);
     put_scaling(stream, listing, SONDE_SCALING_EFFICIENCY, listing->n_columns);
@@ -149,20 +170,21 @@ static void put_part(FILE *stream, const SondeOverview *overview, SondeOverviewP
   else if (part == SONDE_OVERVIEW_FINDINGS)
     put_findings(stream, overview);
   else
-    put_table(stream, listing, 2 * heading->n_first);
+    put_table(stream, listing, sonde_overview_count_first(overview, part, 2));
 }
 
 void sonde_overview_write_html(const SondeOverview *self, const SondeCosts *costs, FILE *stream) {
   const SondeDatabase *database = costs->tree->database;
   const SondeFacts *facts = sonde_database_get_facts(database);
   g_autofree char *title = sonde_dup_picture_title(costs, _("Overview")),
-                  *size = sonde_describe_size(database);
+                  *subject = sonde_study_get_kind(database) ? sonde_dup_printable(facts->command)
+                                                            : sonde_describe_size(database);
   put(stream,
       "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"/><meta name=\"viewport\" "
       "content=\"width=device-width\"/><title>%s</title>\n",
       title);
   fprintf(stream, "<style>%s</style></head><body>\n", style);
-  put(stream, "<p class=\"dim\">%s · %s</p><h1>%s</h1>\n", title, size, self->verdict);
+  put(stream, "<p class=\"dim\">%s · %s</p><h1>%s</h1>\n", title, subject, self->verdict);
   for (guint i = 0; facts && i < facts->notes->len; i++)
     put(stream, "<article>⚠ %s</article>\n", (const char *)facts->notes->pdata[i]);
   for (SondeOverviewPart part = 0; part < SONDE_N_OVERVIEW_PARTS; part++)

@@ -5,6 +5,7 @@
 #include "query/balance.h"
 #include "query/traffic.h"
 #include "query/wording.h"
+#include "timeline-axes.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -17,7 +18,7 @@ typedef struct {
   const SondeColour *colours;
   double top; // The value of a full bar.
   gboolean shows_rest;
-  char *(*dup_label)(const SondeListing *listing, guint row);
+  char *(*dup_label)(const SondeListing *listing, guint row); // Or NULL.
 } Stacking;
 
 static SondeBox get_area(const SondeChart *chart) {
@@ -114,7 +115,8 @@ static void draw_bars(const SondeInk *ink, const SondeChart *chart, const Stacki
   draw_frame(ink, chart, stacking);
   for (guint row = 0; row < chart->listing->rows->len; row++)
     draw_bar(ink, chart, stacking, row);
-  draw_labels(ink, chart, stacking);
+  if (stacking->dup_label)
+    draw_labels(ink, chart, stacking);
 }
 
 static int find_bar(const SondeChart *chart, double x, double y) {
@@ -144,20 +146,13 @@ static void draw_balance(const SondeInk *ink, const SondeChart *chart) {
   draw_activities(ink, chart, SONDE_BALANCE_COMPUTING, dup_unit_label);
 }
 
-static char *dup_moment_label(const SondeListing *use, guint row) {
-  const SondeListingRow *step = sonde_listing_get(use, row);
-  double from = step->cells[SONDE_USE_FROM].number;
-  return from > 0 ? sonde_format_moment(1e9 * from, 1e9 * (step->cells[SONDE_USE_TO].number - from))
-                  : g_strdup("0");
-}
-
 static void draw_use(const SondeInk *ink, const SondeChart *chart) {
-  draw_activities(ink, chart, SONDE_USE_COMPUTING, dup_moment_label);
-}
-
-static char *dup_threads_label(const SondeListing *sizes, guint row) {
-  guint count = (guint)sonde_listing_get(sizes, row)->cells[SONDE_SCALING_SIZE].number;
-  return g_strdup_printf(ngettext("%u thread", "%u threads", count), count);
+  const SondeListing *use = chart->listing;
+  draw_activities(ink, chart, SONDE_USE_COMPUTING, NULL);
+  if (use->rows->len)
+    sonde_draw_time_axis(
+        ink, get_area(chart), 1e9 * sonde_listing_get(use, 0)->cells[SONDE_USE_FROM].number,
+        1e9 * sonde_listing_get(use, use->rows->len - 1)->cells[SONDE_USE_TO].number, TRUE);
 }
 
 // The first column lies on top.
@@ -167,7 +162,7 @@ static void draw_lines(const SondeInk *ink, const SondeChart *chart, guint first
     colours[column - first] = sonde_scaling_get_colour(column);
   Stacking frame = {first,   end,
                     colours, sonde_scaling_find_top(chart->listing, first, end),
-                    FALSE,   dup_threads_label};
+                    FALSE,   sonde_scaling_dup_size};
   SondeBox area = get_area(chart);
   draw_frame(ink, chart, &frame);
   draw_labels(ink, chart, &frame);

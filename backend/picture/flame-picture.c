@@ -6,6 +6,16 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+SondeFlame sonde_flame_make(SondeTree *tree, guint metric, const guint8 *matches) {
+  return (SondeFlame){tree,
+                      0,
+                      metric,
+                      NULL,
+                      matches,
+                      tree && sonde_study_get_kind(sonde_tree_get_costs(tree)->tree->database) ==
+                                  SONDE_COMPARISON};
+}
+
 GArray *sonde_flame_list_boxes(const SondeFlame *self, double width) {
   return sonde_lay_out_flame(self->tree, self->zoom, self->metric, 1 / fmax(width, 1));
 }
@@ -21,10 +31,6 @@ SondeBox sonde_flame_place(const SondeFlameBox *box, double width) {
   double left = round(box->left * width);
   return (SondeBox){left, (double)box->level * SONDE_FLAME_LEVEL_POINTS,
                     round(box->right * width) - left, SONDE_FLAME_LEVEL_POINTS};
-}
-
-static gboolean is_differential(const SondeFlame *self) {
-  return sonde_study_get_kind(sonde_tree_get_costs(self->tree)->tree->database) == SONDE_COMPARISON;
 }
 
 // In a comparison, of the pair that the metric belongs to.
@@ -53,7 +59,7 @@ char *sonde_flame_describe(const SondeFlame *self, guint32 row, guint room) {
   g_autofree char *share =
       sonde_format_percent(row ? sonde_sheet_get_share(sheet, column, value) : NAN);
   g_autofree char *base =
-                      is_differential(self) && self->metric % 2 == SONDE_GROUP_NEW
+                      self->is_differential && self->metric % 2 == SONDE_GROUP_NEW
                           ? sonde_sheet_format(sheet, column, get_side(self, row, SONDE_GROUP_BASE))
                           : NULL,
                   *before = base ? g_strdup_printf(_(" (base: %s)"), *base ? base : "0") : NULL;
@@ -61,11 +67,11 @@ char *sonde_flame_describe(const SondeFlame *self, guint32 row, guint room) {
 }
 
 static SondeColour choose_colour(const SondeInk *ink, const SondeFlame *self,
-                                 const SondeFlameBox *box, gboolean by_change) {
+                                 const SondeFlameBox *box) {
   SondeRow row = sonde_tree_get_row(self->tree, box->row);
   guint32 scope = row.scope - sonde_tree_get_costs(self->tree)->tree->scopes;
-  SondeColour colour =
-      by_change ? colour_change(ink, self, box->row) : sonde_palette_get(self->palette, scope);
+  SondeColour colour = self->is_differential ? colour_change(ink, self, box->row)
+                                             : sonde_palette_get(self->palette, scope);
   if (!box->row || (self->matches && !self->matches[scope]))
     return sonde_mix_colours(ink->foreground, ink->background, 0.1);
   return row.depth < sonde_tree_get_row(self->tree, self->zoom).depth
@@ -76,13 +82,12 @@ static SondeColour choose_colour(const SondeInk *ink, const SondeFlame *self,
 void sonde_draw_flame(const SondeInk *ink, const SondeFlame *self, const GArray *boxes,
                       double width, double top, double bottom) {
   enum { PADDING = 4, LEAST_NAMED_WIDTH = 34, POINTS_PER_CHARACTER = 7 };
-  gboolean by_change = is_differential(self);
   for (guint i = 0; i < boxes->len; i++) {
     const SondeFlameBox *box = &g_array_index(boxes, SondeFlameBox, i);
     SondeBox place = sonde_flame_place(box, width);
     if (place.y + place.height < top || place.y > bottom)
       continue;
-    SondeColour colour = choose_colour(ink, self, box, by_change);
+    SondeColour colour = choose_colour(ink, self, box);
     place.width -= place.width > 2;
     place.height -= 1;
     sonde_ink_fill(ink, place, colour, 1);

@@ -13,7 +13,11 @@ typedef struct {
   guint metric;
   const SondePalette *palette;
   const guint8 *matches; // By scope, or NULL. The others are dimmed.
+  gboolean is_differential;
 } SondeFlame;
+
+// Without a zoom or a palette yet. `tree` may be NULL.
+SondeFlame sonde_flame_make(SondeTree *tree, guint metric, const guint8 *matches);
 
 // SondeFlameBox for all that can be seen at this width.
 GArray *sonde_flame_list_boxes(const SondeFlame *flame, double width);

@@ -51,8 +51,3 @@ double sonde_ink_write(const SondeInk *self, const char *text, SondeBox box, dou
   cairo_new_path(self->cairo);
   return width;
 }
-
-double sonde_round_step(double least) {
-  double power = pow(10, floor(log10(least)));
-  return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
-}

@@ -1,6 +1,7 @@
 // What every picture is drawn with: a Cairo context, two colours and a font. Lengths are in points.
 #pragma once
 
+#include "insight/round-step.h"
 #include "query/palette.h"
 
 #include <pango/pangocairo.h>
@@ -35,6 +36,3 @@ SondeColour sonde_contrast_colour(SondeColour colour);
 double sonde_ink_write(const SondeInk *ink, const char *text, SondeBox box, double align,
                        SondeColour colour);
 double sonde_ink_measure(const SondeInk *ink, const char *text);
-
-// The least of 1, 2 or 5 times a power of ten that is at least `least`.
-double sonde_round_step(double least);

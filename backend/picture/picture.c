@@ -11,8 +11,10 @@
 enum { MARGIN = 12, LINE = 24, SWATCH = 10 };
 
 static SondeFlame get_flame(const SondePicture *picture) {
-  return (SondeFlame){picture->callees, picture->zoom, picture->metric, picture->palette,
-                      picture->matches};
+  SondeFlame flame = sonde_flame_make(picture->callees, picture->metric, picture->matches);
+  flame.zoom = picture->zoom;
+  flame.palette = picture->palette;
+  return flame;
 }
 
 // Between the title and the foot.
@@ -66,7 +68,7 @@ static void draw_timeline(const SondeInk *ink, const SondePicture *picture, Sond
                               TRUE};
   g_autoptr(SondeTimelineImage) image = sonde_timeline_image_new(&order);
   sonde_timeline_image_draw(image, ink, area, &scene->viewport);
-  sonde_draw_time_axis(ink, area, &scene->viewport);
+  sonde_draw_time_axis(ink, area, scene->viewport.from_ns, scene->viewport.to_ns, FALSE);
   if (has_rows)
     sonde_draw_row_axis(ink, area, scene, image);
   if (picture->kind != SONDE_PICTURE_DEPTHS)

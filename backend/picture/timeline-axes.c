@@ -17,19 +17,21 @@ SondeBox sonde_place_rows(SondeBox box, const SondeViewport *viewport) {
       fmax(height, 1)};
 }
 
-void sonde_draw_time_axis(const SondeInk *ink, SondeBox area, const SondeViewport *viewport) {
-  double per_ns = area.width / (viewport->to_ns - viewport->from_ns);
-  g_autofree char *longest = sonde_format_moment(viewport->to_ns, 100 / per_ns);
+void sonde_draw_time_axis(const SondeInk *ink, SondeBox area, double from_ns, double to_ns,
+                          gboolean is_below) {
+  double per_ns = area.width / (to_ns - from_ns),
+         tick_y = is_below ? area.y + area.height : area.y - TICK,
+         label_y = is_below ? tick_y + TICK + 1 : tick_y - LINE - 1;
+  g_autofree char *longest = sonde_format_moment(to_ns, 100 / per_ns);
   double room = sonde_ink_measure(ink, longest) + 5 * GAP,
          step = sonde_round_step(fmax(room / per_ns, 1));
-  for (gint64 i = (gint64)ceil(viewport->from_ns / step); (double)i * step <= viewport->to_ns;
-       i++) {
-    double x = round(area.x + ((double)i * step - viewport->from_ns) * per_ns);
+  for (gint64 i = (gint64)ceil(from_ns / step); (double)i * step <= to_ns; i++) {
+    double x = round(area.x + ((double)i * step - from_ns) * per_ns);
     g_autofree char *label = i ? sonde_format_moment((double)i * step, step) : g_strdup("0");
-    sonde_ink_fill(ink, (SondeBox){x, area.y - TICK, 1, TICK}, ink->foreground, 0.4);
+    sonde_ink_fill(ink, (SondeBox){x, tick_y, 1, TICK}, ink->foreground, 0.4);
     if (x + sonde_ink_measure(ink, label) / 2 <= area.x + area.width + GAP)
-      sonde_ink_write(ink, label, (SondeBox){x - room, area.y - TICK - LINE - 1, 2 * room, LINE},
-                      0.5, sonde_ink_get_dim(ink));
+      sonde_ink_write(ink, label, (SondeBox){x - room, label_y, 2 * room, LINE}, 0.5,
+                      sonde_ink_get_dim(ink));
   }
 }
 

@@ -27,7 +27,8 @@ void sonde_rule_imbalance(SondeInquiry *self) {
   SondeFinding finding = {
       "imbalance", _("Load imbalance"),
       _("Share this work out by its cost and not by the number of items, or hand it out in small "
-        "pieces as workers come free, as OpenMP’s schedule(dynamic) does.")};
+        "pieces as workers come free, as OpenMP’s schedule(dynamic) does. If the shares are equal, "
+        "some processors are slower or shared.")};
   double most, mean;
   guint32 node = find_excess(evidence, &most, &mean);
   double lead = sonde_thread_time_get_useful(evidence->busiest) -
@@ -35,9 +36,12 @@ void sonde_rule_imbalance(SondeInquiry *self) {
   double steady = node ? fmin(most - mean, lead) : 0;
   g_autofree double *blame =
       sonde_evidence_dup_blame(evidence, SONDE_AT_BARRIER, SONDE_AT_COLLECTIVE);
-  double waited = sonde_evidence_add_up(evidence, blame);
-  if (sonde_inquiry_matters(self, steady) && 1.5 * steady >= waited / evidence->n_threads) {
-    g_autofree char *who = sonde_profile_dup_label(evidence->busiest->who, FALSE);
+  double waited = sonde_evidence_add_up(evidence, blame),
+         by_turns = waited / evidence->n_threads - sonde_measure_hold_up(evidence);
+  if (sonde_inquiry_matters(self, steady) && 1.5 * steady >= by_turns) {
+    SondeProfile busiest = *evidence->busiest->who;
+    busiest.thread = evidence->n_ranks == evidence->n_threads ? -1 : busiest.thread;
+    g_autofree char *who = sonde_profile_dup_label(&busiest, FALSE);
     finding.seconds = steady;
     finding.node = node;
     sonde_inquiry_report(
@@ -49,7 +53,7 @@ void sonde_rule_imbalance(SondeInquiry *self) {
   }
   g_auto(SondeScopeSums) sums = sonde_sum_by_scope(evidence, blame);
   finding.node = sonde_find_culprit(evidence, &sums, evidence->idle);
-  finding.seconds = waited / evidence->n_threads;
+  finding.seconds = by_turns;
   if (finding.node && sonde_inquiry_matters(self, finding.seconds))
     sonde_inquiry_report(
         self, finding,

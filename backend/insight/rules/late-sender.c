@@ -1,4 +1,4 @@
-// Ranks wait for each other's messages for longer than unequal work explains.
+// Ranks wait for each other's messages for longer than unequal work and queueing explain.
 #include "../rule.h"
 
 void sonde_rule_late_sender(SondeInquiry *self) {
@@ -9,7 +9,7 @@ void sonde_rule_late_sender(SondeInquiry *self) {
   double waited = sonde_evidence_add_up(evidence, blame);
   double lead = sonde_thread_time_get_useful(evidence->busiest) -
                 sonde_evidence_add_up(evidence, evidence->useful) / evidence->n_threads;
-  double seconds = waited / evidence->n_ranks - lead;
+  double seconds = waited / evidence->n_ranks - lead - sonde_measure_hold_up(evidence);
   if (!sonde_inquiry_matters(self, seconds))
     return;
   g_auto(SondeScopeSums) sums = sonde_sum_by_scope(evidence, blame);

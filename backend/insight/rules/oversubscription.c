@@ -14,28 +14,12 @@ static guint count_processors(const SondeFacts *facts) {
   return count * hosts->len;
 }
 
-// A thread that is neither running nor blocked between its first sample and its last is queued.
-static double measure_queueing(const SondeEvidence *evidence, const SondeThreadTime *thread) {
-  SondeTraceLine line = sonde_database_get_trace_line(evidence->tree->database, thread->profile);
-  if (!line.length)
-    return 0;
-  const SondeRegion *region = &evidence->costs->region;
-  double first_ns = (double)(line.elements[0].time_ns - evidence->facts->start_ns),
-         last_ns = (double)(line.elements[line.length - 1].time_ns - evidence->facts->start_ns);
-  double seconds =
-      (fmin(last_ns, (double)region->to_ns) - fmax(first_ns, (double)region->from_ns)) / 1e9;
-  for (SondeActivity activity = 0; activity < SONDE_N_ACTIVITIES; activity++)
-    seconds -= thread->seconds[activity];
-  return seconds;
-}
-
 void sonde_rule_oversubscription(SondeInquiry *self) {
   const SondeEvidence *evidence = self->evidence;
   guint n_processors = count_processors(evidence->facts);
-  if (!evidence->busiest || !n_processors || evidence->n_threads <= n_processors ||
-      sonde_facts_get_number(evidence->facts, "pauses") > 0)
+  if (!evidence->busiest || !n_processors || evidence->n_threads <= n_processors)
     return;
-  double queued = measure_queueing(evidence, evidence->busiest);
+  double queued = sonde_measure_queueing(evidence, evidence->busiest);
   // With the same processors, only what they spend on waiting can be won.
   double seconds = fmin(
       queued, evidence->elapsed - sonde_evidence_add_up(evidence, evidence->useful) / n_processors);

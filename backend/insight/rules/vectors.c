@@ -20,7 +20,8 @@ void sonde_rule_vectors(SondeInquiry *self) {
           (SondeFinding){
               "scalar-loop", _("Scalar loop"),
               _("Compile with -O3 -march=native. A sum also needs “omp simd reduction” or "
-                "-ffast-math, and pointers may need “restrict”. The compiler says what stops it "
+                "-ffast-math, pointers may need “restrict”, and a loop that branches or follows "
+                "indexes may need another form. The compiler says what stops it "
                 "with -fopt-info-vec-missed or -Rpass-analysis=loop-vectorize."),
               seconds, loop->node},
           _("This loop in %s takes %s and computes one number at a time. The processor has vectors "

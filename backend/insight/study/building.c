@@ -1,7 +1,7 @@
 // Makes a study's database from its runs.
 #include "study.h"
 
-#include "../evidence.h"
+#include "../queueing.h"
 #include "file-error.h"
 #include "file-tree.h"
 #include "matching.h"
@@ -17,6 +17,7 @@ typedef struct {
   GPtrArray *evidence; // By run.
   GArray *runs;        // SondeStudyRun.
   GPtrArray *names;    // Of a comparison: the metrics that all runs have, the compared one first.
+  GArray *metrics;     // SondeStudyMetric, for each of those.
   guint n_groups;
   guint64 resolutions[SONDE_MAX_METRICS];
 } Builder;
@@ -30,7 +31,7 @@ static const SondeCosts *get_costs(const Builder *self, guint run) {
 }
 
 static const char *get_folder(const Builder *self, guint run) {
-  return sonde_database_get_folder(self->plan->runs->pdata[run]);
+  return self->plan->runs[run];
 }
 
 static int find_metric(const SondeCosts *costs, const char *name) {
@@ -40,29 +41,46 @@ static int find_metric(const SondeCosts *costs, const char *name) {
   return metric;
 }
 
+static SondeStudyRun describe_run(const SondeEvidence *evidence, guint group) {
+  SondeStudyRun run = {group, evidence->n_threads, evidence->elapsed,
+                       .useful = sonde_evidence_add_up(evidence, evidence->useful),
+                       .idle = sonde_evidence_add_up(evidence, evidence->idle)};
+  if (!evidence->busiest)
+    return run;
+  // Without useful time they are undefined.
+  run.load_balance = fmax(sonde_balance_get_efficiency(&evidence->balance, SONDE_LOAD_BALANCE), 0);
+  run.communication =
+      fmax(sonde_balance_get_efficiency(&evidence->balance, SONDE_COMMUNICATION_EFFICIENCY), 0);
+  for (guint i = 0; i < evidence->balance.threads->len; i++)
+    run.queued += sonde_measure_queueing(
+        evidence, &g_array_index(evidence->balance.threads, SondeThreadTime, i));
+  return run;
+}
+
 static gboolean measure_runs(Builder *self, const SondeJob *job, GError **error) {
-  const GPtrArray *runs = self->plan->runs;
-  for (guint i = 0; i < runs->len; i++) {
-    if (sonde_study_get_kind(runs->pdata[i])) {
+  guint count = g_strv_length((char **)self->plan->runs);
+  if (count > SONDE_MOST_STUDY_RUNS) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                _("A study can have at most %d runs"), SONDE_MOST_STUDY_RUNS);
+    return FALSE;
+  }
+  for (guint i = 0; i < count; i++) {
+    g_autoptr(SondeDatabase) database =
+        sonde_job_advance(job, _("Reading the runs"), i, count, error)
+            ? self->plan->open(get_folder(self, i), job, error)
+            : NULL;
+    if (database && sonde_study_get_kind(database)) {
       g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                   _("“%s” is a study of runs, and not a run"), get_folder(self, i));
       return FALSE;
     }
-    g_autoptr(SondeCosts) costs = sonde_job_advance(job, _("Reading the runs"), i, runs->len, error)
-                                      ? sonde_costs_new_for_database(runs->pdata[i], NULL, error)
-                                      : NULL;
+    g_autoptr(SondeCosts) costs =
+        database ? sonde_costs_new_for_database(database, NULL, error) : NULL;
     if (!costs)
       return FALSE;
     SondeEvidence *evidence = sonde_evidence_new(costs, NULL);
-    SondeStudyRun run = {i < self->plan->n_base ? SONDE_GROUP_BASE : SONDE_GROUP_NEW,
-                         evidence->n_threads, evidence->elapsed};
-    if (evidence->busiest) {
-      // Without useful time they are undefined.
-      run.load_balance =
-          fmax(sonde_balance_get_efficiency(&evidence->balance, SONDE_LOAD_BALANCE), 0);
-      run.communication =
-          fmax(sonde_balance_get_efficiency(&evidence->balance, SONDE_COMMUNICATION_EFFICIENCY), 0);
-    }
+    SondeStudyRun run =
+        describe_run(evidence, i < self->plan->n_base ? SONDE_GROUP_BASE : SONDE_GROUP_NEW);
     g_ptr_array_add(self->evidence, evidence);
     g_array_append_val(self->runs, run);
   }
@@ -103,6 +121,18 @@ static void add_metric(Builder *self, const char *name, const char *unit, double
   self->resolutions[sonde_builder_add_metric(self->builder, name, unit, resolution)] = resolution;
 }
 
+static SondeStudyMetric describe_metric(const Builder *self, const char *name) {
+  SondeStudyMetric info = {0};
+  for (guint i = 0; i < self->runs->len; i++) {
+    const SondeCosts *costs = get_costs(self, i);
+    guint metric = find_metric(costs, name);
+    info.sample = fmax(info.sample, weigh_sample(costs, metric));
+    info.is_main =
+        metric == costs->main_metric && g_str_has_suffix(costs->metrics[metric].unit, "s");
+  }
+  return info;
+}
+
 // Adds it if every run has it, and otherwise gives the index of a run that lacks it.
 static guint add_compared_metric(Builder *self, const char *name) {
   const SondeMetric *info = NULL;
@@ -117,6 +147,8 @@ static guint add_compared_metric(Builder *self, const char *name) {
   if (info && (most > 0 || !self->names->len) && self->names->len < SONDE_MAX_METRICS / 2 &&
       !g_ptr_array_find_with_equal_func(self->names, info->name, g_str_equal, NULL)) {
     g_ptr_array_add(self->names, (gpointer)info->name);
+    SondeStudyMetric pair = describe_metric(self, name);
+    g_array_append_val(self->metrics, pair);
     for (guint group = 0; group < 2; group++) {
       g_autofree char *full = g_strconcat(info->name, group ? ", base" : ", new", NULL);
       add_metric(self, full, info->unit, most);
@@ -139,9 +171,6 @@ static gboolean plan_comparison(Builder *self, GError **error) {
   }
   for (guint metric = 0; metric < last->n_metrics; metric++)
     add_compared_metric(self, last->metrics[metric].name);
-  for (guint i = 0; i < self->runs->len; i++)
-    get_run(self, i)->sample =
-        weigh_sample(get_costs(self, i), find_metric(get_costs(self, i), name));
   self->n_groups = 2;
   return TRUE;
 }
@@ -205,8 +234,9 @@ static void add_times(Builder *self, SondeProfileBuilder *profile, guint index,
   add_costs(profile, evidence->tree, by_node, evidence->idle, metric, scale);
   if (rest > 0)
     sonde_profile_builder_add_cost(
-        profile, sonde_builder_add_entry(self->builder, SONDE_ENTRY_UNKNOWN, "<not running>"),
-        metric, (guint64)round(rest * scale));
+        profile,
+        sonde_builder_add_entry(self->builder, SONDE_ENTRY_UNKNOWN, SONDE_NOT_RUNNING_NAME), metric,
+        (guint64)round(rest * scale));
 }
 
 static void add_profile(Builder *self, guint index, const guint32 *by_node) {
@@ -251,15 +281,17 @@ static gboolean finish(Builder *self, GError **error) {
                                   : plan->kind == SONDE_WEAK_SCALING ? "sonde scaling --weak"
                                                                      : "sonde scaling");
   for (guint i = 0; i < self->runs->len; i++) {
-    g_autofree char *name = g_filename_display_basename(get_folder(self, i));
+    g_autofree char *name =
+        g_filename_display_basename(sonde_database_get_folder(get_costs(self, i)->tree->database));
     g_string_append_printf(command, "%s %s", is_comparison && i == plan->n_base ? " --to" : "",
                            name);
   }
   g_free(facts->command);
   facts->command = g_string_free(command, FALSE);
-  sonde_study_note_runs(facts, plan->kind, self->runs);
+  sonde_study_note(facts, plan->kind, self->runs, self->metrics);
   return sonde_builder_finish(
-      self->builder, sonde_database_get_title(plan->runs->pdata[plan->runs->len - 1]), error);
+      self->builder, sonde_database_get_title(get_costs(self, self->runs->len - 1)->tree->database),
+      error);
 }
 
 static char *dup_quoted(const char *name) {
@@ -268,12 +300,14 @@ static char *dup_quoted(const char *name) {
   return g_strconcat("\"", text->str, "\"", NULL);
 }
 
+// Gains and losses cancel, so a row's change is no share of the total's. A formula with a constant
+// term has no shares.
 static gboolean save_formula(const Builder *self, const SondeDatabase *study, GError **error) {
   const SondeMetric *metrics = sonde_database_get_metrics(study, NULL);
   g_autofree char *first = dup_quoted(metrics[0].name),
                   *last = dup_quoted(metrics[self->n_groups - 1].name),
-                  *change = g_strdup_printf("%s - %s", first, last),
-                  *loss = g_strdup_printf("(%s) / @0", change);
+                  *change = g_strdup_printf("%s - %s + 0", first, last),
+                  *loss = g_strdup_printf("(%s - %s) / @0", first, last);
   return sonde_definition_save(
       study, NULL,
       self->plan->kind == SONDE_COMPARISON
@@ -288,8 +322,9 @@ static SondeDatabase *build(const SondeStudyPlan *plan, const char *folder, cons
   g_autoptr(GPtrArray) evidence =
                            g_ptr_array_new_with_free_func((GDestroyNotify)sonde_evidence_free),
                        names = g_ptr_array_new();
-  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(SondeStudyRun));
-  Builder self = {plan, builder, evidence, runs, names};
+  g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(SondeStudyRun)),
+                    metrics = g_array_new(FALSE, FALSE, sizeof(SondeStudyMetric));
+  Builder self = {plan, builder, evidence, runs, names, metrics};
   if (!builder || !measure_runs(&self, job, error) ||
       !(plan->kind == SONDE_COMPARISON ? plan_comparison : plan_scaling)(&self, error) ||
       !add_runs(&self, job, error) || !finish(&self, error))

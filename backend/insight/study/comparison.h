@@ -3,7 +3,7 @@
 
 #include "../overview.h"
 
-// Of the totals and the changes. The totals begin with the compared metric, and then elapsed time.
+// Of the totals and the changes. The totals are of the compared metric, elapsed time, and the rest.
 enum {
   SONDE_CHANGE_NAME,
   SONDE_CHANGE_PLACE,

@@ -30,6 +30,7 @@ typedef struct {
   SondeCallTree *tree;
   GHashTable *sources; // Source, by file.
   guint32 *target_by_scope;
+  guint64 *offset_by_scope; // In its module, of a loop that has no line. Otherwise 0.
   GError *error;
 } Run;
 
@@ -140,6 +141,11 @@ static Item describe_part(Run *self, const SondeScope *scope, GHashTable *counts
   guint32 id = sonde_call_tree_find_function(self->tree, scope - self->tree->scopes);
   const SondeScope *function = &self->tree->scopes[id];
   g_autofree char *owner = g_strdup_printf("%u\n%d", self->target_by_scope[id], scope->kind);
+  guint64 offset = self->offset_by_scope[scope - self->tree->scopes];
+  if (offset)
+    return (Item){
+        scope,
+        {g_strdup_printf("%s\n@%" G_GUINT64_FORMAT, owner, offset), dup_order_key(counts, owner)}};
   Item item = {scope, {dup_text_key(self, owner, scope, function->line)}};
   if (!item.keys[0] || scope->kind == SONDE_KIND_LOOP)
     item.keys[1] = g_strdup_printf("%s\n+%u", owner, scope->line - function->line);
@@ -151,15 +157,17 @@ static Item describe_part(Run *self, const SondeScope *scope, GHashTable *counts
 static guint32 add_target(Run *self, const Item *item) {
   SondeMatcher *matcher = self->matcher;
   const SondeScope *scope = item->scope;
-  SondeContext context = {.kind = scope->kind == SONDE_KIND_LOOP ? SONDE_CONTEXT_LOOP
+  const char *path = sonde_database_get_module(self->tree->database, scope->module);
+  guint32 module = path ? sonde_builder_add_module(matcher->builder, path) : 0;
+  guint64 offset = self->offset_by_scope[scope - self->tree->scopes];
+  SondeContext context = {.module = offset ? module : 0,
+                          .module_offset = offset,
+                          .kind = scope->kind == SONDE_KIND_LOOP ? SONDE_CONTEXT_LOOP
                                                                  : SONDE_CONTEXT_LINE,
                           .file = get_source(self, scope->file)->id,
                           .line = scope->line};
   if (scope->kind == SONDE_KIND_FUNCTION) {
-    const char *module = sonde_database_get_module(self->tree->database, scope->module);
-    SondeFunction function = {scope->name, 0,
-                              module ? sonde_builder_add_module(matcher->builder, module) : 0,
-                              context.file, scope->line};
+    SondeFunction function = {scope->name, 0, module, context.file, scope->line};
     context = (SondeContext){.kind = SONDE_CONTEXT_FUNCTION,
                              .relation = SONDE_RELATION_CALL,
                              .function = sonde_builder_add_function(matcher->builder, &function)};
@@ -197,14 +205,14 @@ static void match(Run *self, GArray *items) {
 // Equal for the scopes that inlining or nesting has made of one place in one function.
 static int compare_places(gconstpointer a, gconstpointer b, gpointer data) {
   const Run *self = data;
-  guint32 places[2][5];
+  guint64 places[2][6];
   for (int i = 0; i < 2; i++) {
     guint32 id = *(const guint32 *)(i ? b : a),
             function = sonde_call_tree_find_function(self->tree, id);
     const SondeScope *scope = &self->tree->scopes[id];
     memcpy(places[i],
-           (guint32[]){scope->line, scope->file, scope->kind, self->target_by_scope[function],
-                       id == function ? id : 0},
+           (guint64[]){scope->line, self->offset_by_scope[id], scope->file, scope->kind,
+                       self->target_by_scope[function], id == function ? id : 0},
            sizeof places[i]);
   }
   for (gsize k = 0; k < G_N_ELEMENTS(places[0]); k++)
@@ -241,7 +249,11 @@ guint32 *sonde_matcher_add_run(SondeMatcher *self, SondeCallTree *tree, GError *
   g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, free_source);
   g_autofree guint32 *target_by_scope = g_new0(guint32, tree->n_scopes),
                      *context_by_node = g_new0(guint32, tree->n_nodes);
-  Run run = {self, tree, sources, target_by_scope};
+  g_autofree guint64 *offset_by_scope = g_new0(guint64, tree->n_scopes);
+  for (const SondeNode *node = tree->nodes; node < tree->nodes + tree->n_nodes; node++)
+    if (node->kind == SONDE_KIND_LOOP && !tree->scopes[node->scope].line)
+      offset_by_scope[node->scope] = tree->contexts[node->context].module_offset;
+  Run run = {self, tree, sources, target_by_scope, offset_by_scope};
   match_scopes(&run, TRUE);
   match_scopes(&run, FALSE);
   if (run.error) {

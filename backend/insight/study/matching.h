@@ -1,6 +1,7 @@
 // Finds the same functions, loops and lines in runs of different builds. Functions go by their
 // names, whether they were inlined or called. Loops, lines and OpenMP regions go by their source
-// text, or else by their place in the function. What matches takes the first run's name and place.
+// text, or else by their address or place in the function. What matches takes the first run's name
+// and place.
 #pragma once
 
 #include "database/builder.h"

@@ -21,26 +21,20 @@ static SondeListing *list_sizes(const GArray *runs, guint n_groups, gboolean is_
       {"communication", N_("Communication"), SONDE_SHARE_UNIT},
       {0}};
   SondeListing *sizes = sonde_listing_new(columns);
-  g_array_set_size(sizes->rows, n_groups);
-  for (guint i = 0; i < runs->len; i++) {
-    const SondeStudyRun *run = &g_array_index(runs, SondeStudyRun, i);
-    SondeListingRow *row = sonde_listing_get(sizes, n_groups - 1 - (guint)run->group);
-    double count = sonde_study_count_group(runs, (guint)run->group);
-    row->cells[SONDE_SCALING_SIZE].number = run->size;
-    row->cells[SONDE_SCALING_RUNS].number = count;
-    row->cells[SONDE_SCALING_ELAPSED].number += run->elapsed / count;
-    row->cells[SONDE_SCALING_LOAD_BALANCE].number += run->load_balance / count;
-    row->cells[SONDE_SCALING_COMMUNICATION].number += run->communication / count;
-  }
-  const SondeListingRow *first = sonde_listing_get(sizes, 0);
-  for (guint i = 0; i < n_groups; i++) {
-    SondeListingRow *row = sonde_listing_get(sizes, i);
-    double ideal = row->cells[SONDE_SCALING_SIZE].number / first->cells[SONDE_SCALING_SIZE].number,
-           speed_up = first->cells[SONDE_SCALING_ELAPSED].number /
-                      row->cells[SONDE_SCALING_ELAPSED].number * (is_weak ? ideal : 1);
-    row->cells[SONDE_SCALING_SPEED_UP].number = speed_up;
-    row->cells[SONDE_SCALING_IDEAL].number = ideal;
-    row->cells[SONDE_SCALING_EFFICIENCY].number = speed_up / ideal;
+  SondeStudyRun first = sonde_study_average(runs, n_groups - 1);
+  for (guint group = n_groups; group-- > 0;) {
+    SondeStudyRun run = sonde_study_average(runs, group);
+    double ideal = run.size / first.size,
+           speed_up = first.elapsed / run.elapsed * (is_weak ? ideal : 1);
+    *sonde_listing_reach(sizes, sizes->rows->len) =
+        (SondeListingRow){{{run.size},
+                           {sonde_study_count_group(runs, group)},
+                           {run.elapsed},
+                           {speed_up},
+                           {ideal},
+                           {speed_up / ideal},
+                           {run.load_balance},
+                           {run.communication}}};
   }
   return sizes;
 }
@@ -80,6 +74,10 @@ static char *dup_verdict(const SondeListing *sizes, const SondeListing *losses) 
       sonde_listing_get(sizes, last)->cells[SONDE_SCALING_EFFICIENCY].number > 0.9)
     return g_strdup_printf(_("From %s to %s threads the speed-up is %s, at %s efficiency."), from,
                            to, speed_up, efficiency);
+  if (g_str_equal(sonde_listing_get(losses, 0)->cells[LOSS_NAME].text, SONDE_NOT_RUNNING_NAME))
+    return g_strdup_printf(_("From %s to %s threads the speed-up is %s, at %s efficiency; most is "
+                             "lost while threads start, end or queue."),
+                           from, to, speed_up, efficiency);
   g_autofree char *name = sonde_listing_format(losses, 0, LOSS_NAME);
   return g_strdup_printf(
       _("From %s to %s threads the speed-up is %s, at %s efficiency; most is lost in %s."), from,
@@ -96,6 +94,11 @@ void sonde_fill_scaling(SondeOverview *overview, SondeCallTree *tree, gboolean i
   overview->parts[SONDE_OVERVIEW_SCALING] = sizes;
   overview->parts[SONDE_OVERVIEW_LOSSES] = losses;
   overview->verdict = dup_verdict(sizes, losses);
+}
+
+char *sonde_scaling_dup_size(const SondeListing *sizes, guint row) {
+  guint count = (guint)sonde_listing_get(sizes, row)->cells[SONDE_SCALING_SIZE].number;
+  return g_strdup_printf(ngettext("%u thread", "%u threads", count), count);
 }
 
 double sonde_scaling_find_top(const SondeListing *sizes, guint first, guint end) {

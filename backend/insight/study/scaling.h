@@ -17,6 +17,9 @@ enum {
 
 void sonde_fill_scaling(SondeOverview *overview, SondeCallTree *tree, gboolean is_weak);
 
+// Like "4 threads".
+char *sonde_scaling_dup_size(const SondeListing *sizes, guint row);
+
 // For a plot of the columns from `first` up to `end`.
 double sonde_scaling_find_top(const SondeListing *sizes, guint first, guint end);
 SondeColour sonde_scaling_get_colour(guint column);

@@ -18,7 +18,7 @@ static double get_critical_value(double freedom) {
 }
 
 gboolean sonde_is_significant(const SondeSeries *base, const SondeSeries *new, double unrest) {
-  double change = fabs(new->mean - base->mean),
+  double change = fabs(new->mean - base->mean) - (new->mean > base->mean ? new : base)->excess,
          sampling = base->sampling / base->count + new->sampling / new->count;
   // Rounding in the stored costs is no change.
   if (change <= 3 * sqrt(sampling) || change <= 1e-9 * base->mean)
