@@ -3,6 +3,7 @@ fixture = static_library('fixture', 'unit/fixture.c', dependencies: query)
 foreach name, layer : {
   'database': query,
   'filters': query,
+  'findings': insight,
   'formulas': query,
   'loops': structure,
   'measurement': record,
@@ -10,6 +11,7 @@ foreach name, layer : {
   'outline': query,
   'selection': query,
   'spread': query,
+  'studies': insight,
   'timeline': query,
   'trees': query,
   'unwinder': record,

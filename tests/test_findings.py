@@ -1,7 +1,9 @@
 """Rules name a planted problem, and keep silent about its healthy twin."""
 import json
 import os
+import platform
 import shutil
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -46,6 +48,29 @@ def test_how_it_was_built(trial: Trial, kind: str, flags: str, healthy_flags: st
     assert kind not in findings(trial, "./fast", "multiply")
 
 
+def test_narrow_vectors(trial: Trial) -> None:
+    if platform.machine() != "x86_64" or "avx2" not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip("this processor has no vectors wider than 128 bits")
+    trial.shell(f"{CC} -O3 @/planted.c -o slow -lm; {CC} -O3 -mavx2 @/planted.c -o fast -lm")
+    assert "vectors of 128 bits" in findings(trial, "./slow", "multiply")["narrow-vectors"]["text"]
+    assert not {"narrow-vectors", "scalar-loop"} & set(findings(trial, "./fast", "multiply"))
+
+
+@pytest.mark.parametrize("problem, kind, scope", [
+    ("late", "late-sender", "prepare"),
+    ("pieces", "tiny-messages", "send_pieces"),
+    ("wander", "binding", ""),
+])
+def test_planted_among_ranks(trial: Trial, problem: str, kind: str, scope: str) -> None:
+    need("mpicc.mpich")
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("two ranks need two processors")
+    trial.shell("mpicc.mpich -D_GNU_SOURCE -O2 -g @/planted-ranks.c -o planted")
+    launcher = ["mpirun.mpich", "-np", "2"]
+    assert findings(trial, "./planted", problem, launcher=launcher)[kind]["scope"] == scope
+    assert kind not in findings(trial, "./planted", problem, "healthy", launcher=launcher)
+
+
 def test_oversubscription(trial: Trial) -> None:
     trial.shell(f"{CC} @/planted.c -o planted -lm")
     processors = sorted(os.sched_getaffinity(0))
@@ -66,6 +91,7 @@ def test_late_rank(trial: Trial) -> None:
     trial.shell("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
     found = findings(trial, "./ranks", launcher=["mpirun.openmpi", "-np", "4"])
     assert found["imbalance"]["scope"] == "solve"
+    assert "late-sender" not in found
 
 
 def test_web_page_keeps_text_as_text(trial: Trial) -> None:

@@ -25,16 +25,6 @@ int main(void) {{
   steady();
 }}
 """
-SERIES = """#include "burn.h"
-NOINLINE static double alone(void) { return burn(0.2) + 1; }
-int main(void) {
-  double sum = alone();
-#pragma omp parallel for reduction(+ : sum)
-  for (int i = 0; i < 2; i++)
-    sum += burn(0.2);
-  return sum < 0;
-}
-"""
 
 
 def record(trial: Trial, *names: str, seconds: float, is_rebuilt: bool = False) -> None:
@@ -69,6 +59,10 @@ def test_comparison_across_a_rebuild(trial: Trial) -> None:
     loops = [row for row in tree if row["kind"] == "loop" and float(row["CPU time, new (I)"]) > 0.1]
     assert loops and all(float(row["CPU time, base (I)"]) > 0.1 for row in loops)
 
+    changes = trial.sonde("report", trial.run_folder, "-v", "top-down", "-m", "Change")
+    lines = changes.stdout.splitlines()
+    assert len(lines) > 3 and "%" not in "".join(lines[:-1])
+
     cpu = ("--metric", "cpu TIME")
     assert gate(trial, "a1", "--to", "b1", "--fail-over", "5%") == 1
     assert gate(trial, "a1", "a2", "--to", "b1", "b2", "--fail-over", " 5,5 % ") == 1
@@ -83,9 +77,22 @@ def test_comparison_across_a_rebuild(trial: Trial) -> None:
     assert table(trial, "report", "a2", "-v", "functions")
 
 
+def test_totals_of_other_metrics(trial: Trial) -> None:
+    trial.shell(f"{CC} -Wno-unused-result -x c - -o app <<'end'\n#include <unistd.h>\n"
+                'int main(int argc, char **argv) { write(1, "abc", argc); }\nend')
+    trial.sonde("record", "-e", "io", "-o", "less", "./app", "x")
+    trial.sonde("record", "-e", "io", "-o", "more", "./app", "x", "y")
+    trial.sonde("compare", "less", "--to", "more", "-o", trial.run_folder)
+    totals = {row["name"]: row for row in trial.rows("totals")}
+    assert list(totals)[:2] == ["CPU time", "Elapsed time"]
+    assert [totals["Bytes written"][key] for key in ("base", "new", "verdict")] == ["2", "3", "more"]
+    assert totals["I/O calls"]["verdict"] == "same"
+    assert gate(trial, "less", "--to", "more", "--fail-over", "5%", "-m", "Bytes written") == 1
+    assert gate(trial, "less", "--to", "more", "--fail-over", "5%", "-m", "I/O time") == 0
+
+
 def test_scaling_losses_add_up(trial: Trial) -> None:
-    (trial.folder / "app.c").write_text(SERIES)
-    trial.shell(f"{CC} -fopenmp -I {PROGRAMS} app.c -o app")
+    trial.shell(f"{CC} -fopenmp @/planted-team.c -o app")
     for size in "1", "2":
         trial.sonde("record", "-o", size, "./app", OMP_NUM_THREADS=size)
     first, last = table(trial, "scaling", "2", "1", "-o", str(trial.run_folder))

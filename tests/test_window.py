@@ -1,7 +1,10 @@
 """Recording and opening runs in the window."""
+from xml.etree import ElementTree
+
 import pytest
 
-from driver import CC, PROGRAMS, Trial, cost, need
+import legacy
+from driver import CC, PROGRAMS, Trial, cost, need, wait_for
 from screen import Window
 
 # Places that do not depend on the font.
@@ -67,6 +70,34 @@ def test_repeat_and_compare(window: Window, trial: Trial) -> None:
     window.press("ctrl+d")
     window.focus("^Changes in ")
     window.expect_copy(r"(?s).*\ndivide\tplanted\.c:\d+\t\t[^\n]*\+")
+
+
+def test_series_of_sizes_and_its_web_page(window: Window, trial: Trial) -> None:
+    trial.shell(f"{CC} -fopenmp @/planted-team.c -o team")
+    window.open()
+    window.fill_form("team", "", "", "", "", "", "", "", "1, 2")
+    window.press("ctrl+r")
+    window.focus("^Scaling up to team-")
+    verdict = window.expect_copy("From 1 to 2 threads the speed-up is").splitlines()[0]
+    window.press("ctrl+e")
+    window.focus("^Export$")
+    window.press("Return")
+    wait_for(lambda: any("</html>" in page.read_text() for page in trial.folder.glob("*.html")),
+             "the web page")
+    (page,) = trial.folder.glob("*.html")
+    root = ElementTree.parse(page)
+    assert root.findtext(".//h1") == verdict and root.findall(".//svg/polyline")
+
+
+def test_compare_with_another_run(window: Window, trial: Trial) -> None:
+    legacy.write(trial.run_folder)
+    legacy.write(trial.folder / "before")
+    window.open("run")
+    window.press("ctrl+shift+d")
+    window.focus("^Choose the Base Run$")
+    window.choose(trial.folder / "before")
+    window.focus("^Changes in run$")
+    window.expect_copy(r"(?s).* has not changed .*\nPAPI_FP_OPS\t4\.25\sk\t4\.25\sk\tSame")
 
 
 def test_record_with_a_launcher(window: Window, trial: Trial) -> None:
