@@ -1,26 +1,26 @@
 // Sonde's example: a small galaxy, in which every star pulls on every other.
 //
-// Press Hot Path to find the loop that takes most of the time. Then see in the Wait time columns
-// what it costs that the two threads have unequal shares of the stars.
+// It is slower than it need be, and the manual's tutorial tunes it.
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-enum { N_STARS = 3000, N_THREADS = 2, STEPS_PER_REPORT = 5 };
-static const double time_step = 0.001, softening = 0.01, seconds_to_run = 2.5;
+enum { N_STARS = 3000, N_THREADS = 2, N_STEPS = 60, STEPS_PER_REPORT = 20 };
+enum { HELPER_SHARE = N_STARS / 8 };
+static const double time_step = 0.001, softening = 0.01;
 
 typedef struct {
   double x, y, z;
 } Vector;
 
 typedef struct {
-  Vector position, velocity;
+  Vector position;
   double mass;
 } Star;
 
 static Star stars[N_STARS];
+static Vector velocities[N_STARS];
 static pthread_barrier_t step_begun, forces_done;
 
 static inline Vector difference(Vector a, Vector b) {
@@ -49,13 +49,13 @@ static inline Vector pull_on(const Star *star) {
 
 __attribute__((noinline)) static void accelerate(int first, int end) {
   for (int i = first; i < end; i++)
-    add_scaled(&stars[i].velocity, pull_on(&stars[i]), time_step);
+    add_scaled(&velocities[i], pull_on(&stars[i]), time_step);
 }
 
 __attribute__((noinline)) static double measure_energy(void) {
   double energy = 0;
   for (int i = 0; i < N_STARS; i++) {
-    energy += stars[i].mass * length_squared(stars[i].velocity) / 2;
+    energy += stars[i].mass * length_squared(velocities[i]) / 2;
     for (int other = 0; other < i; other++) {
       Vector between = difference(stars[other].position, stars[i].position);
       energy -= stars[i].mass * stars[other].mass / sqrt(length_squared(between) + softening);
@@ -67,7 +67,7 @@ __attribute__((noinline)) static double measure_energy(void) {
 static void *help(void *unused) {
   for (;;) {
     pthread_barrier_wait(&step_begun);
-    accelerate(0, N_STARS / 4);
+    accelerate(0, HELPER_SHARE);
     pthread_barrier_wait(&forces_done);
   }
   return unused;
@@ -75,25 +75,19 @@ static void *help(void *unused) {
 
 __attribute__((noinline)) static void advance(void) {
   pthread_barrier_wait(&step_begun);
-  accelerate(N_STARS / 4, N_STARS);
+  accelerate(HELPER_SHARE, N_STARS);
   pthread_barrier_wait(&forces_done);
   for (int i = 0; i < N_STARS; i++)
-    add_scaled(&stars[i].position, stars[i].velocity, time_step);
+    add_scaled(&stars[i].position, velocities[i], time_step);
 }
 
 static void place_stars(void) {
   for (int i = 0; i < N_STARS; i++) {
     double radius = sqrt(drand48()), angle = 2 * M_PI * drand48();
     stars[i].position = (Vector){radius * cos(angle), radius * sin(angle), drand48() / 20};
-    stars[i].velocity = (Vector){-radius * sin(angle), radius * cos(angle), 0};
+    velocities[i] = (Vector){-radius * sin(angle), radius * cos(angle), 0};
     stars[i].mass = 1.0 / N_STARS;
   }
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 int main(void) {
@@ -104,8 +98,7 @@ int main(void) {
   if (pthread_create(&helper, NULL, help, NULL) != 0)
     return EXIT_FAILURE;
 
-  double end = now() + seconds_to_run;
-  for (int step = 1; now() < end; step++) {
+  for (int step = 1; step <= N_STEPS; step++) {
     advance();
     if (step % STEPS_PER_REPORT == 0)
       printf("step %3d: energy %.6f\n", step, measure_energy());

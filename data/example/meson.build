@@ -3,7 +3,7 @@
 custom_target('galaxy',
   input: configure_file(input: 'galaxy.c', output: 'galaxy.c', copy: true),
   output: 'galaxy',
-  command: [cc.cmd_array(), '-O2', '-g', '-pthread', '-fno-math-errno',
+  command: [cc.cmd_array(), '-O2', '-g', '-pthread',
             '-ffile-prefix-map=@0@=.'.format(meson.project_build_root()),
             '@INPUT@', '-o', '@OUTPUT@', '-lm'],
   build_by_default: true, install: true, install_dir: pkglibdir)
