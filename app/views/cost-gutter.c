@@ -2,6 +2,7 @@
 
 #include "cell-text.h"
 #include "query/wording.h"
+#include "toolkit.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -34,9 +35,8 @@ static void snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnapshot *pictur
   const SondeLineCost *cost = self->costs ? sonde_find_line_cost(self->costs, line + 1) : NULL;
   if (!cost)
     return;
-  int y, height;
-  gtk_source_gutter_lines_get_line_yrange(
-      lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  double y, height;
+  sonde_get_line_extent(lines, line, &y, &height);
   double width = gtk_widget_get_width(GTK_WIDGET(self)),
          own = ceil(width * cost->own / self->dearest);
   sonde_append_bar(picture, (SondeBox){0, y + 1, own, height - 2}, SONDE_EXCLUSIVE);
