@@ -39,7 +39,7 @@ GtkWidget *sonde_row_add_note(GtkBox *row, const char *text) {
 enum { SWATCH_POINTS = 10, IS_HOLLOW = 1 << 24 };
 
 static void draw_swatch(GtkDrawingArea *, cairo_t *cairo, int width, int height, gpointer look) {
-  double inset = GPOINTER_TO_UINT(look) & IS_HOLLOW ? 1 : 2.5;
+  double inset = GPOINTER_TO_UINT(look) & IS_HOLLOW ? 1 : width / 4.0;
   sonde_ink_use(&(SondeInk){cairo}, GPOINTER_TO_UINT(look), 1);
   cairo_set_line_width(cairo, 2 * inset);
   cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
