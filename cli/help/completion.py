@@ -99,10 +99,13 @@ def zsh(usage: Usage) -> Iterator[str]:
 def fish(usage: Usage) -> Iterator[str]:
     for command in usage.commands:
         yield f"complete -c sonde -n __fish_use_subcommand -a {command.name} -d {quote(command.text)}"
+        start = f"complete -c sonde -n '__fish_seen_subcommand_from {command.name}'"
+        if command.runs_program:
+            yield start + " -a '(__fish_complete_command)'"
         for option in command.options:
             names = " ".join(f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}"
                              for name in option.names)
             values = ("(__fish_complete_directories)" if takes_folder(option) else
                       f"({LIST_EVENTS})" if takes_event(option) else " ".join(option.choices))
-            yield (f"complete -c sonde -n '__fish_seen_subcommand_from {command.name}' {names}"
-                   f" -d {quote(option.text)}" + (option.value and f" -x -a {quote(values)}"))
+            yield (f"{start} {names} -d {quote(option.text)}" +
+                   (option.value and f" -x -a {quote(values)}"))
