@@ -27,3 +27,7 @@ test('counting', executable('test-counting', 'unit/test-counting.c',
 # Has the decoders of all processors, so that each is tested on every machine.
 executable('print-loops', 'unit/print-loops.c', decoders['x86_64']['source'], decoders['aarch64']['source'],
   dependencies: [structure, decoders['x86_64']['library'], decoders['aarch64']['library']])
+
+if has_cupti
+  subdir('gpu')
+endif

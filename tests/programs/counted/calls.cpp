@@ -31,7 +31,6 @@ APART void seldom() {
   }
 }
 
-// NOLINTBEGIN(misc-no-recursion)
 APART void branch(int depth) {
   if (depth > 0) {
     branch(depth - 1);
@@ -61,7 +60,6 @@ APART void jumper(int depth) {
     jumper(depth - 1);
   sink = 7;
 }
-// NOLINTEND(misc-no-recursion)
 
 APART void survivor() {
   try {

@@ -82,7 +82,6 @@ static uint32_t find_fold(uint32_t parent, SondeFrame frame) {
   return fold;
 }
 
-// NOLINTBEGIN(misc-no-recursion): what follows a mark is never folded.
 static uint32_t make_child(SondeBookkeeper *self, uint32_t parent, SondeFrame frame) {
   uint32_t fold = find_fold(parent, frame);
   if (!fold)
@@ -116,7 +115,6 @@ uint32_t sonde_bookkeeper_add_node(SondeBookkeeper *self, uint32_t parent, Sonde
     *known = made;
   return made;
 }
-// NOLINTEND(misc-no-recursion)
 
 uint32_t sonde_bookkeeper_add_path(SondeBookkeeper *self, const SondeFrame *frames, size_t count) {
   SondeFrame root = frames[--count];

@@ -1,0 +1,131 @@
+"""CUDA, through a stand-in that replays what CUPTI delivered on an H100."""
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+
+from driver import ROOT, Done, Row, Trial, Word, cost, need, path_to
+
+DATA = ROOT / "tests" / "gpu"
+H100_PHASES = ["4", "1", "201", "101", "1"]
+BLUR, SCALE = "blur(float const*, float*)", "scale(float*, float)"
+GPU, OPERATIONS = "GPU time (I)", "GPU operations (I)"
+MIB_64 = 64 << 20
+
+
+class Gpu:
+    """A trial on a machine that seems to have one."""
+
+    def __init__(self, trial: Trial, folder: Path) -> None:
+        self.trial, self.program = trial, folder / "replay"
+        (trial.folder / "libcuda.so.1").symlink_to(folder / "libcupti.so")
+        trial.environment["LD_LIBRARY_PATH"] = f"{trial.folder}:{folder}"
+        for name in "callbacks.csv", "activities.csv":
+            shutil.copy(DATA / name, trial.folder)
+
+    def record(self, phases: list[str] = H100_PHASES, launcher: tuple[Word, ...] = (),
+               **variables: str) -> Done:
+        return self.trial.record(self.program, *phases, options=["-e", "gpu"], launcher=launcher,
+                                 **variables)
+
+    def invent(self, *calls: tuple[str, float, float]) -> None:
+        """Each call is a kind of work, the seconds of the CPU before it, and its own. It blocks."""
+        callbacks, activities, now = ["header"], ["header"], 10**18
+        for number, (kind, before, seconds) in enumerate(calls, 1):
+            runtime, driver = (("211,cudaLaunchKernel", "307,cuLaunchKernel") if kind == "kernel"
+                               else ("31,cudaMemcpy", "276,cuMemcpyHtoD_v2"))
+            start = now + round(before * 1e9)
+            now = start + round(seconds * 1e9)
+            callbacks += [f"runtime,{runtime},{number},enter,{start}", f"driver,{driver},{number},enter,{start}",
+                          f"driver,{driver},{number},exit,{now}", f"runtime,{runtime},{number},exit,{now}"]
+            what = {"kernel": "kernel,_Z4stepv,", "memset": "memset,,4096"}.get(kind, f"memcpy,{kind},4096")
+            sort, rest = what.split(",", 1)
+            activities.append(f"{sort},{number},0,7,{start},{now},{rest},1024,128,32")
+        (self.trial.folder / "callbacks.csv").write_text("\n".join(callbacks))
+        (self.trial.folder / "activities.csv").write_text("\n".join(activities))
+
+
+@pytest.fixture
+def gpu(trial: Trial, build: Path) -> Gpu:
+    if not (build / "tests" / "gpu" / "replay").exists():
+        pytest.skip("the CUDA toolkit is not installed, so Sonde was built without CUPTI")
+    return Gpu(trial, build / "tests" / "gpu")
+
+
+def delivered_seconds(**wanted: str) -> float:
+    with open(DATA / "activities.csv") as file:
+        return sum(int(row["end_ns"]) - int(row["start_ns"]) for row in csv.DictReader(file)
+                   if wanted.items() <= row.items()) / 1e9
+
+
+def below(rows: list[Row], caller: str, name: str, column: str) -> float:
+    return sum(float(row[column]) for row in rows if row["name"] == name and caller in path_to(rows, row))
+
+
+def test_work_is_charged_to_the_path_that_launched_it(gpu: Gpu) -> None:
+    gpu.record()
+    tree, functions = gpu.trial.rows("top-down"), gpu.trial.rows("functions")
+    assert [below(tree, *where, OPERATIONS) for where in (
+        ("smooth", BLUR), ("smooth", SCALE), ("polish", BLUR), ("polish", SCALE),
+        ("upload", "<copy to GPU>"), ("download", "<copy from GPU>"))] == [200, 0, 50, 50, 1, 1]
+    for function, wanted in ("smooth", {"stream": "13"}), ("polish", {"stream": "14"}), (
+            "upload", {"name": "HtoD"}), (BLUR, {"name": "_Z4blurPKfPf"}), ("main", {}):
+        assert cost(functions, function, GPU) == pytest.approx(delivered_seconds(**wanted), rel=1e-9)
+    assert cost(functions, "upload", "Bytes to GPU (I)") == gpu.trial.total("Bytes to GPU") == MIB_64
+    assert cost(functions, "download", "Bytes from GPU (I)") == gpu.trial.total("Bytes from GPU") == MIB_64
+    assert [cost(functions, name, "GPU syncs (I)") for name in ("smooth", "polish", "main")] == [1, 1, 2]
+    scale = next(row for row in tree if row["name"] == SCALE)
+    assert path_to(tree, scale)[-2:] == ["cudaLaunchKernel", SCALE]
+
+
+def test_streams_are_rows_on_the_threads_clock(gpu: Gpu) -> None:
+    gpu.invent(("HtoD", 0, 0.1), ("kernel", 0.2, 0.1), ("DtoD", 0, 0.01), ("memset", 0, 0.01))
+    gpu.record(["0", "1", "1", "2"])
+    spans = gpu.trial.rows("timeline", "--depth", "2")
+    on_gpu = next(row for row in spans if row["gpu_stream"] == "0" and row["name"] == "smooth")
+    on_cpu = [row for row in spans if row["thread"] == "0" and row["name"] == "smooth"]
+    assert float(on_gpu["end"]) - float(on_gpu["start"]) == pytest.approx(0.1)
+    assert float(on_gpu["end"]) == pytest.approx(float(on_cpu[-1]["end"]), abs=0.05)
+    assert gpu.trial.total("Bytes within GPUs") == 8192
+    half = f'{float(on_gpu["start"]) + 0.025}:{float(on_gpu["start"]) + 0.075}'
+    assert cost(gpu.trial.rows("functions", "--time", half), "step()", GPU) == pytest.approx(0.05, rel=1e-3)
+
+
+def test_idle_time_is_charged_to_what_the_cpu_did(gpu: Gpu) -> None:
+    gpu.invent(("kernel", 0, 0.3), ("kernel", 0.3, 0.001))
+    gpu.record(["0", "0", "1", "1"])
+    functions = gpu.trial.rows("functions")
+    assert cost(functions, "polish", "GPU idle (I)") == pytest.approx(cost(functions, "polish"), abs=0.06)
+    assert cost(functions, "polish", "GPU idle (I)") > 0.1 > cost(functions, "smooth", "GPU idle (I)")
+
+
+def test_each_rank_has_its_streams(gpu: Gpu) -> None:
+    need("mpirun.openmpi")
+    gpu.record(launcher=("mpirun.openmpi", "-np", "2"))
+    assert cost(gpu.trial.rows("functions", "--ranks", "1"), BLUR, OPERATIONS) == 250
+    assert {(row["rank"], row["gpu_stream"]) for row in gpu.trial.rows("timeline") if row["gpu_stream"]} == {
+        (rank, stream) for rank in "01" for stream in "012"}
+
+
+@pytest.mark.parametrize("variables, note, count", [
+    ({"STAND_IN_FAULT": "drops"}, "7 GPU operations were dropped", 295),
+    ({"END_ABRUPTLY": "1"}, "last GPU operations are missing", 300),
+    ({"STAND_IN_FAULT": "no-subscription"}, "CUPTI would not start", 0)])
+def test_every_loss_is_told(gpu: Gpu, variables: dict[str, str], note: str, count: int) -> None:
+    assert note in gpu.record(H100_PHASES, (), **variables).stderr
+    assert gpu.trial.total("GPU operations") == count
+
+
+@pytest.mark.parametrize("variables, cause", [
+    ({"STAND_IN_FAULT": "no-device"}, "the stand-in has no device"),
+    ({"CUDA_INJECTION64_PATH": "/opt/other.so"}, "one tool at a time")])
+def test_refusal_names_the_cause(gpu: Gpu, variables: dict[str, str], cause: str) -> None:
+    assert cause in gpu.trial.refusal("record", "-e", "gpu=nvidia", "touch", "ran", status=125, **variables)
+    assert not (gpu.trial.folder / "ran").exists()
+
+
+def test_refusal_without_a_gpu(trial: Trial) -> None:
+    assert "Cannot measure a GPU" in trial.refusal("record", "-e", "gpu", "touch", "ran", status=125,
+                                                   CUDA_VISIBLE_DEVICES="")
+    assert not (trial.folder / "ran").exists()
