@@ -35,3 +35,11 @@ gboolean sonde_folder_holds(const char *folder, const char *name) {
   g_autofree char *path = g_build_filename(folder, name, NULL);
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
+
+char *sonde_dup_path_within(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autofree char *real = realpath(path, NULL), *top = realpath(folder, NULL);
+  return real && top && g_str_has_prefix(real, top) && real[strlen(top)] == '/'
+             ? g_steal_pointer(&real)
+             : NULL;
+}

@@ -16,3 +16,6 @@ void sonde_remove_tree(const char *folder);
 
 // Renames each file of `from` to the same place in `to`, which keeps its other files.
 gboolean sonde_merge_tree(const char *from, const char *to, GError **error);
+
+// The real path of `name` in `folder`. NULL if it does not exist, or a link or ".." leads out.
+char *sonde_dup_path_within(const char *folder, const char *name);

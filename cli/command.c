@@ -77,9 +77,9 @@ SondeDatabase *sonde_open_with_progress(const char *folder) {
 }
 
 void sonde_say_notes(const SondeDatabase *database) {
-  const SondeFacts *facts = sonde_database_get_facts(database);
-  for (guint i = 0; facts && i < facts->notes->len; i++)
-    sonde_say("%s", (const char *)facts->notes->pdata[i]);
+  const GPtrArray *notes = sonde_database_get_notes(database);
+  for (guint i = 0; i < notes->len; i++)
+    sonde_say("%s", (const char *)notes->pdata[i]);
 }
 
 int sonde_finish_output(void) {

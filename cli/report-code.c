@@ -9,9 +9,8 @@
 #include "report-cells.h"
 
 static void print_source(const SondeSheet *sheet, guint32 file, guint metric) {
-  g_autoptr(SondeSourceFinder) finder = sonde_source_finder_new(sheet->costs->tree->database);
-  g_auto(GStrv) candidates = sonde_source_finder_dup_candidates(finder, file);
-  g_autofree char *text = sonde_source_read((const char *const *)candidates);
+  g_autofree char *copy = sonde_database_dup_source_copy(sheet->costs->tree->database, file);
+  g_autofree char *text = sonde_source_read((const char *[]){copy, NULL});
   g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
   guint n_lines = g_strv_length(lines);
   g_autoptr(GArray) costs = sonde_list_line_costs(sheet, file, metric);
@@ -25,7 +24,7 @@ static void print_source(const SondeSheet *sheet, guint32 file, guint metric) {
     sonde_add_cost(table, sheet, sonde_column(metric, SONDE_INCLUSIVE), cost->total);
     sonde_add_cost(table, sheet, sonde_column(metric, SONDE_EXCLUSIVE), cost->own);
     sonde_table_take(table, g_strdup_printf("%u", cost->line));
-    sonde_table_add(table, cost->line <= n_lines ? lines[cost->line - 1] : "");
+    sonde_table_add(table, cost->line - 1 < n_lines ? lines[cost->line - 1] : "");
   }
   sonde_table_print(table, 0, stdout);
 }

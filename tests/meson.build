@@ -31,3 +31,8 @@ executable('print-loops', 'unit/print-loops.c', decoders['x86_64']['source'], de
 if has_cupti
   subdir('gpu')
 endif
+
+# scripts/fuzz builds this with libFuzzer. Otherwise it tries the inputs that it is given.
+fuzzes = '-fsanitize=fuzzer-no-link' in get_option('c_args')
+executable('fuzz-targets', 'fuzz/targets.c', dependencies: commands,
+           c_args: fuzzes ? ['-DWITH_LIBFUZZER'] : [], link_args: fuzzes ? ['-fsanitize=fuzzer'] : [])

@@ -157,9 +157,16 @@ static SondeDatabase *open_legacy(const char *folder, const SondeJob *job, GErro
     return NULL;
   SondeDatabase *database = sonde_database_open_made_from(target, folder, NULL);
   const char *draft = database ? NULL : sonde_landing_begin(landing, error);
-  if (draft && sonde_import_legacy(folder, draft, job, error) &&
+  g_autofree char *damage = NULL;
+  if (draft && sonde_import_legacy(folder, draft, &damage, job, error) &&
       sonde_landing_commit(landing, error))
     database = sonde_database_open_made_from(target, folder, error);
+  // The cache has no place for the note, so such an import is not kept.
+  if (database && damage) {
+    g_autofree char *meta = g_build_filename(target, "meta.db", NULL);
+    sonde_database_add_damage(database, damage);
+    g_unlink(meta);
+  }
   return database;
 }
 
@@ -183,6 +190,19 @@ char *sonde_find_run_folder(const char *path) {
   return g_strdup(path);
 }
 
+// `failure` is for a database that is there and cannot be opened.
+static SondeDatabase *open_or_analyze(const Analysis *self, gboolean in_cache, GError **failure,
+                                      GError **error) {
+  g_autofree char *measurements = sonde_dup_measurements_path(self->folder, 0);
+  g_autofree char *target =
+      in_cache ? make_cache_folder(self->folder, measurements) : g_strdup(self->folder);
+  g_autoptr(SondeLanding) landing = sonde_landing_new(target, self->job, error);
+  SondeDatabase *database = landing ? open_if_current(self, target, failure) : NULL;
+  return database || !landing || (failure && *failure)
+             ? database
+             : analyze(self, landing, target, NULL, error);
+}
+
 SondeDatabase *sonde_open_run(const char *path, const SondeAnalysisOptions *options,
                               const SondeJob *job, GError **error) {
   g_autofree char *folder = sonde_find_run_folder(path);
@@ -195,22 +215,20 @@ SondeDatabase *sonde_open_run(const char *path, const SondeAnalysisOptions *opti
   g_autoptr(GError) failure = NULL;
   gboolean is_writable = access(folder, W_OK) == 0;
   SondeDatabase *database = is_writable ? NULL : open_if_current(&self, folder, &failure);
-  if (!database && !failure) {
-    g_autofree char *measurements = sonde_dup_measurements_path(folder, 0);
-    g_autofree char *target =
-        is_writable ? g_strdup(folder) : make_cache_folder(folder, measurements);
-    g_autoptr(SondeLanding) landing = sonde_landing_new(target, job, error);
-    if (!landing)
-      return NULL;
-    if (!(database = open_if_current(&self, target, &failure)) && !failure)
-      return analyze(&self, landing, target, NULL, error);
-  }
-  if (failure && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED))
-    g_set_error(error, failure->domain, failure->code,
-                _("%s. “sonde analyze” makes the database again from the measurements"),
-                failure->message);
-  else if (failure)
+  if (!database && !failure)
+    database = open_or_analyze(&self, !is_writable, is_writable ? &failure : NULL, error);
+  if (!failure)
+    return database;
+  // The damaged files stay: they may have names that the binaries no longer give.
+  if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED) ||
+      !(database = open_or_analyze(&self, TRUE, NULL, NULL))) {
     g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
+  }
+  g_autofree char *note = g_strdup_printf(
+      _("%s. The run is shown from its measurements, and “sonde analyze” mends it."),
+      failure->message);
+  sonde_database_add_damage(database, note);
   return database;
 }
 

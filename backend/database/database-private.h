@@ -28,6 +28,8 @@ struct SondeDatabase {
   GPtrArray *subjects;
   SondeFacts *facts;
   GPtrArray *repaired_strings;
+  GPtrArray *notes;
+  guint n_damages;
 
   const char *title;
   GPtrArray *id_names;
@@ -47,11 +49,11 @@ struct SondeDatabase {
 };
 
 // In the order in which they depend on each other.
+gboolean sonde_database_check_cct(const SondeDatabase *self, GError **error);
 gboolean sonde_database_read_metrics(SondeDatabase *self, GError **error);
 gboolean sonde_database_read_tree(SondeDatabase *self, GError **error);
 gboolean sonde_database_read_profiles(SondeDatabase *self, GError **error);
 gboolean sonde_database_read_traces(SondeDatabase *self, GError **error);
-
 gboolean sonde_database_read_tallies(SondeDatabase *self, GError **error);
 
 // A string of meta.db as valid UTF-8, or NULL.

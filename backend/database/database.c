@@ -19,6 +19,7 @@ static void clear(gpointer data) {
   g_clear_pointer(&self->facts, sonde_facts_free);
   g_ptr_array_unref(self->repaired_strings);
   g_ptr_array_unref(self->id_names);
+  g_ptr_array_unref(self->notes);
   GArray *arrays[] = {self->metrics,   self->metric_ids,   self->modules,
                       self->files,     self->functions,    self->contexts,
                       self->profiles,  self->profile_data, self->profile_by_stored_index,
@@ -37,6 +38,7 @@ static SondeDatabase *new_empty(const char *folder, const char *origin) {
   self->origin = g_strdup(origin);
   self->stored_ids = g_array_new(FALSE, FALSE, sizeof(guint32));
   self->repaired_strings = g_ptr_array_new_with_free_func(g_free);
+  self->notes = g_ptr_array_new_with_free_func(g_free);
   self->subjects = g_ptr_array_new();
   self->id_names = g_ptr_array_new();
   self->metrics = g_array_new(FALSE, TRUE, sizeof(SondeMetric));
@@ -80,17 +82,84 @@ static void explain_missing_meta(const char *folder, GError **error) {
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, format, folder);
 }
 
+void sonde_database_add_damage(SondeDatabase *self, const char *note) {
+  g_ptr_array_insert(self->notes, (gint)self->n_damages++, g_utf8_make_valid(note, -1));
+}
+
 static gboolean read_facts(SondeDatabase *self, GError **error) {
   if (!sonde_folder_holds(self->folder, SONDE_FACTS_FILE))
     return TRUE;
-  self->facts = sonde_facts_load(self->folder, error);
-  if (!self->facts)
+  if (!(self->facts = sonde_facts_load(self->folder, error)))
     return FALSE;
-  if (self->facts->meta_bytes == self->meta.size && self->facts->trace_bytes == self->trace.size)
+  if (self->facts->meta_bytes != self->meta.size) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                _("“%s” is not the one that “%s” describes"), self->meta.path, SONDE_FACTS_FILE);
+    return FALSE;
+  }
+  for (guint i = 0; i < self->facts->notes->len; i++)
+    g_ptr_array_add(self->notes, g_strdup(self->facts->notes->pdata[i]));
+  return TRUE;
+}
+
+static void drop_facts(SondeDatabase *self) {
+  g_clear_pointer(&self->facts, sonde_facts_free);
+}
+
+static gboolean read_cct(SondeDatabase *self, GError **error) {
+  return sonde_mapped_file_open(&self->cct, self->folder, V4_CCT, error) &&
+         sonde_database_check_cct(self, error);
+}
+
+static void drop_cct(SondeDatabase *self) {
+  sonde_mapped_file_clear(&self->cct);
+}
+
+static gboolean read_time(SondeDatabase *self, GError **error) {
+  if (!sonde_folder_holds(self->folder, V4_TRACE->name) &&
+      !(self->facts && self->facts->trace_bytes))
     return TRUE;
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-              _("“%s” is damaged: its meta.db or trace.db is not the one that Sonde wrote"),
-              self->folder);
+  return sonde_mapped_file_open(&self->trace, self->folder, V4_TRACE, error) &&
+         sonde_database_read_traces(self, error) && sonde_database_read_tallies(self, error);
+}
+
+// A range of time needs the trace, its weights and the tallies alike.
+static void drop_time(SondeDatabase *self) {
+  sonde_mapped_file_clear(&self->trace);
+  g_ptr_array_set_size(self->subjects, 0);
+  g_clear_pointer(&self->weights, g_mapped_file_unref);
+  g_clear_pointer(&self->tallies, g_mapped_file_unref);
+  self->n_trace_elements = 0;
+  for (guint i = 0; i < self->profile_data->len; i++) {
+    SondeProfileData *data = &g_array_index(self->profile_data, SondeProfileData, i);
+    *data = (SondeProfileData){data->info};
+  }
+}
+
+// `loss` is a translated format that takes the cause. Only a file of a newer Sonde's is an error.
+static gboolean read_or_drop(SondeDatabase *self, gboolean (*read)(SondeDatabase *, GError **),
+                             void (*drop)(SondeDatabase *), const char *loss, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  if (read(self, &failure))
+    return TRUE;
+  if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  g_autofree char *note = g_strdup_printf(loss, failure->message);
+  sonde_database_add_damage(self, note);
+  drop(self);
+  return TRUE;
+}
+
+static gboolean check_size(const SondeDatabase *self, GError **error) {
+  if (self->metrics->len <= SONDE_MOST_READ_METRICS &&
+      (guint64)self->metrics->len * self->contexts->len <= SONDE_MOST_VALUES)
+    return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+              _("“%s” has %u metrics and %u contexts. Sonde takes at most %d metrics, and %d for "
+                "the product of the two"),
+              self->origin, self->metrics->len, self->contexts->len, SONDE_MOST_READ_METRICS,
+              SONDE_MOST_VALUES);
   return FALSE;
 }
 
@@ -105,15 +174,16 @@ SondeDatabase *sonde_database_open_made_from(const char *folder, const char *ori
     return NULL;
   }
   g_autoptr(SondeDatabase) self = new_empty(folder, origin);
-  gboolean ok = sonde_mapped_file_open(&self->meta, folder, V4_META, error) &&
-                sonde_mapped_file_open(&self->profile, folder, V4_PROFILE, error) &&
-                sonde_mapped_file_open(&self->cct, folder, V4_CCT, error) &&
-                (!sonde_folder_holds(folder, V4_TRACE->name) ||
-                 sonde_mapped_file_open(&self->trace, folder, V4_TRACE, error)) &&
-                read_facts(self, error) && sonde_database_read_metrics(self, error) &&
-                sonde_database_read_tree(self, error) &&
-                sonde_database_read_profiles(self, error) &&
-                sonde_database_read_traces(self, error) && sonde_database_read_tallies(self, error);
+  gboolean ok =
+      sonde_mapped_file_open(&self->meta, folder, V4_META, error) &&
+      sonde_mapped_file_open(&self->profile, folder, V4_PROFILE, error) &&
+      read_or_drop(self, read_facts, drop_facts,
+                   _("%s. The run is shown without its units, weights and audit."), error) &&
+      read_or_drop(self, read_cct, drop_cct,
+                   _("%s. The run is shown without statistics across its ranks."), error) &&
+      sonde_database_read_metrics(self, error) && sonde_database_read_tree(self, error) &&
+      sonde_database_read_profiles(self, error) && check_size(self, error) &&
+      read_or_drop(self, read_time, drop_time, _("%s. The run is shown without its trace."), error);
   return ok ? g_steal_pointer(&self) : NULL;
 }
 
@@ -127,7 +197,8 @@ const char *sonde_database_get_files_folder(const SondeDatabase *self) {
 
 gboolean sonde_database_is_writable(const SondeDatabase *self) {
   g_autofree char *own = g_build_filename(self->origin, "sonde", NULL);
-  return self->facts && g_str_equal(self->folder, self->origin) && access(own, W_OK) == 0;
+  return self->facts && g_str_equal(self->folder, self->origin) && access(own, W_OK) == 0 &&
+         !g_file_test(own, G_FILE_TEST_IS_SYMLINK);
 }
 
 const char *sonde_database_get_title(const SondeDatabase *self) {
@@ -136,6 +207,10 @@ const char *sonde_database_get_title(const SondeDatabase *self) {
 
 const SondeFacts *sonde_database_get_facts(const SondeDatabase *self) {
   return self->facts;
+}
+
+const GPtrArray *sonde_database_get_notes(const SondeDatabase *self) {
+  return self->notes;
 }
 
 static const void *get_elements(const GArray *array, guint *count) {
@@ -166,4 +241,9 @@ const SondeSourceFile *sonde_database_get_file(const SondeDatabase *self, guint3
 
 const SondeFunction *sonde_database_get_function(const SondeDatabase *self, guint32 id) {
   return &g_array_index(self->functions, SondeFunction, id);
+}
+
+char *sonde_database_dup_source_copy(const SondeDatabase *self, guint32 file) {
+  const char *copy = sonde_database_get_file(self, file)->copy;
+  return copy ? sonde_dup_path_within(self->folder, copy) : NULL;
 }

@@ -14,6 +14,10 @@ typedef struct {
   double total;
 } SondeMetric;
 
+// Each context has a value in each metric, so memory grows with their product.
+enum { SONDE_MOST_READ_METRICS = 4096, SONDE_MOST_VALUES = 1 << 29 };
+
+// It needs meta.db and profile.db whole. Any other file that is damaged is left out, with a note.
 SondeDatabase *sonde_database_open(const char *folder, GError **error);
 
 // For one that was made in `folder` from the run in `origin`, which users know it by.
@@ -35,6 +39,13 @@ const char *sonde_database_get_title(const SondeDatabase *database);
 // NULL for a database that Sonde did not make.
 const SondeFacts *sonde_database_get_facts(const SondeDatabase *database);
 
+// What the user should know about the numbers, a sentence each: first what was damaged and has been
+// left out, and then the notes of its facts.
+const GPtrArray *sonde_database_get_notes(const SondeDatabase *database);
+
+// Adds a note of the first kind, before any other thread has the database.
+void sonde_database_add_damage(SondeDatabase *database, const char *note);
+
 // Metrics that are zero throughout are left out of a database from elsewhere.
 const SondeMetric *sonde_database_get_metrics(const SondeDatabase *database, guint *count);
 const SondeProfile *sonde_database_get_profiles(const SondeDatabase *database, guint *count);
@@ -47,6 +58,10 @@ guint sonde_database_count_ranks(const SondeDatabase *database);
 const char *sonde_database_get_module(const SondeDatabase *database, guint32 id);
 const SondeSourceFile *sonde_database_get_file(const SondeDatabase *database, guint32 id);
 const SondeFunction *sonde_database_get_function(const SondeDatabase *database, guint32 id);
+
+// The path of a source file's copy, or NULL unless that really lies in the database's folder. No
+// other file may go into an export: the database chooses the paths.
+char *sonde_database_dup_source_copy(const SondeDatabase *database, guint32 file);
 
 #define SONDE_ALL_PROFILES G_MAXUINT
 

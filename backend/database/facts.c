@@ -97,12 +97,29 @@ static SondeFacts *set_damaged(const char *path, GError **error) {
   return NULL;
 }
 
+// The parser takes a frame of the stack for each level.
+static gboolean is_shallow(const char *text) {
+  enum { MOST_DEPTH = 64 };
+  int depth = 0;
+  for (char quote = 0; *text && depth <= MOST_DEPTH; text++)
+    if (quote && *text == '\\' && text[1])
+      text++;
+    else if (quote ? *text == quote : *text == '"')
+      quote = quote ? 0 : *text;
+    else if (!quote &&
+             strchr("'/#", *text)) // No JSON, though the parser has strings and comments so.
+      return FALSE;
+    else if (!quote)
+      depth = MAX(depth + (*text == '[' || *text == '{') - (*text == ']' || *text == '}'), 0);
+  return depth <= MOST_DEPTH;
+}
+
 SondeFacts *sonde_facts_load(const char *folder, GError **error) {
   g_autofree char *path = g_build_filename(folder, SONDE_FACTS_FILE, NULL);
   g_autofree char *text = NULL;
   if (!g_file_get_contents(path, &text, NULL, error))
     return NULL;
-  g_autoptr(JsonNode) root = json_from_string(text, NULL);
+  g_autoptr(JsonNode) root = is_shallow(text) ? json_from_string(text, NULL) : NULL;
   if (!root || !JSON_NODE_HOLDS_OBJECT(root))
     return set_damaged(path, error);
 

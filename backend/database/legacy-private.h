@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
   const char *folder;
   const SondeJob *job;
+  char **damage;
   SondeBuilder *builder;
   char *title;
   GArray *elements;
@@ -64,7 +65,9 @@ guint32 sonde_legacy_add_unknown(const SondeLegacy *self, guint32 parent, const 
 typedef struct {
   gint64 rank, thread;
   GBytes *costs, *trace;
+  const char *costs_name, *trace_name; // Of their files.
 } SondeLegacyThread;
 
 // SondeLegacyThread, in order of rank and thread.
-GArray *sonde_legacy_list_threads(const char *folder, GError **error);
+GArray *sonde_legacy_list_threads(const SondeLegacy *legacy, GError **error);
+void sonde_legacy_add_damage(const SondeLegacy *legacy, const char *name);

@@ -10,9 +10,17 @@ typedef struct __attribute__((packed)) {
 } IndexEntry;
 
 typedef struct {
+  const SondeLegacy *legacy;
+  const char *name; // Of the file that is being read.
   GArray *threads;
   GHashTable *places; // From rank << 32 | thread to an index of `threads`.
 } Lister;
+
+void sonde_legacy_add_damage(const SondeLegacy *self, const char *name) {
+  if (!*self->damage)
+    *self->damage = g_strdup_printf(_("“%s/%s” is damaged. The run is shown without what is lost."),
+                                    self->folder, name);
+}
 
 // Two processes may have one rank and thread. Each then gets an entry of its own.
 static void add_part(Lister *self, guint32 rank, guint32 thread, gboolean is_trace, GBytes *bytes) {
@@ -29,13 +37,14 @@ static void add_part(Lister *self, guint32 rank, guint32 thread, gboolean is_tra
     GBytes **part = is_trace ? &entry->trace : &entry->costs;
     if (entry->rank == rank && entry->thread == thread && !*part) {
       *part = bytes;
+      *(is_trace ? &entry->trace_name : &entry->costs_name) = g_intern_string(self->name);
       return;
     }
   }
 }
 
-static GBytes *map_file(const char *folder, const char *name, GError **error) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
+static GBytes *map_file(Lister *self, const char *name, GError **error) {
+  g_autofree char *path = g_build_filename(self->legacy->folder, self->name = name, NULL);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
   return file ? g_mapped_file_get_bytes(file) : NULL;
 }
@@ -62,31 +71,28 @@ static gboolean add_merged(Lister *self, GBytes *file, gboolean is_trace) {
 }
 
 // One that is a single thread's file under the merged file's name does not say whose it is.
-static gboolean read_merged(Lister *self, const char *folder, gboolean is_trace, GError **error) {
+static gboolean read_merged(Lister *self, gboolean is_trace, GError **error) {
   const char *name = is_trace ? "experiment.mt" : "experiment-1.mdb";
   g_autoptr(GError) failure = NULL;
-  g_autoptr(GBytes) file = map_file(folder, name, &failure);
+  g_autoptr(GBytes) file = map_file(self, name, &failure);
   if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     return TRUE;
   if (!file) {
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
   }
-  if ((g_bytes_get_size(file) >= 3 && !memcmp(g_bytes_get_data(file, NULL), "HPC", 3)) ||
-      add_merged(self, file, is_trace))
-    return TRUE;
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged"), path);
-  return FALSE;
+  if ((g_bytes_get_size(file) < 3 || memcmp(g_bytes_get_data(file, NULL), "HPC", 3) != 0) &&
+      !add_merged(self, file, is_trace))
+    sonde_legacy_add_damage(self->legacy, name);
+  return TRUE;
 }
 
-static gboolean read_single(Lister *self, const char *folder, const char *name, const GRegex *form,
-                            GError **error) {
+static gboolean read_single(Lister *self, const char *name, const GRegex *form, GError **error) {
   g_autoptr(GMatchInfo) match = NULL;
   if (!g_regex_match(form, name, 0, &match))
     return TRUE;
   g_auto(GStrv) parts = g_match_info_fetch_all(match);
-  GBytes *file = map_file(folder, name, error);
+  GBytes *file = map_file(self, name, error);
   if (file)
     add_part(self, g_ascii_strtoull(parts[1], NULL, 10), g_ascii_strtoull(parts[2], NULL, 10),
              g_str_equal(parts[3], "hpctrace"), file);
@@ -110,16 +116,16 @@ static int compare_names(gconstpointer a, gconstpointer b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-GArray *sonde_legacy_list_threads(const char *folder, GError **error) {
+GArray *sonde_legacy_list_threads(const SondeLegacy *legacy, GError **error) {
   g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(SondeLegacyThread));
   g_array_set_clear_func(threads, clear_thread);
   g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-  Lister lister = {threads, places};
-  g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
-  if (!entries || !read_merged(&lister, folder, FALSE, error))
+  Lister lister = {legacy, NULL, threads, places};
+  g_autoptr(GDir) entries = g_dir_open(legacy->folder, 0, error);
+  if (!entries || !read_merged(&lister, FALSE, error))
     return NULL;
   guint n_with_costs = threads->len;
-  if (!read_merged(&lister, folder, TRUE, error))
+  if (!read_merged(&lister, TRUE, error))
     return NULL;
   gboolean has_merged_traces = FALSE;
   for (guint i = 0; i < threads->len; i++)
@@ -134,7 +140,7 @@ GArray *sonde_legacy_list_threads(const char *folder, GError **error) {
       g_regex_new("-(\\d{6,9})-(\\d{3,9})-[[:xdigit:]]+-\\d+(?:-\\d+)?\\.(hpctrace|metric-db)$",
                   G_REGEX_RAW, 0, NULL);
   for (guint i = 0; i < names->len; i++)
-    if (!read_single(&lister, folder, names->pdata[i], form, error))
+    if (!read_single(&lister, names->pdata[i], form, error))
       return NULL;
   g_array_sort(threads, compare_threads);
   return g_steal_pointer(&threads);

@@ -1,5 +1,6 @@
 #include "legacy-private.h"
 
+#include "file-tree.h"
 #include "source-text.h"
 
 #include <glib/gi18n.h>
@@ -40,16 +41,25 @@ static double *dup_xml_inclusive(const SondeLegacy *self, const SondeLegacyMetri
   return column;
 }
 
-// A thread's costs are a matrix with a row for each element. NULL if it has no such column.
+// A thread's costs are a matrix with a row for each element.
+enum { ROWS_AT = 24, COLUMNS_AT = 28, VALUES_AT = 32 };
+
+static gboolean is_whole_matrix(GBytes *costs) {
+  gsize size;
+  const guint8 *bytes = g_bytes_get_data(costs, &size);
+  return size >= VALUES_AT &&
+         read_big_endian(bytes + ROWS_AT, 4) * read_big_endian(bytes + COLUMNS_AT, 4) <=
+             (size - VALUES_AT) / sizeof(double);
+}
+
+// NULL if it has no such column.
 static double *dup_thread_column(const SondeLegacy *self, GBytes *costs, gint index) {
-  enum { ROWS_AT = 24, COLUMNS_AT = 28, VALUES_AT = 32 };
-  gsize size = 0;
-  const guint8 *bytes = costs ? g_bytes_get_data(costs, &size) : NULL;
-  if (size < VALUES_AT || index < 0)
+  if (!costs || !is_whole_matrix(costs))
     return NULL;
+  const guint8 *bytes = g_bytes_get_data(costs, NULL);
   guint64 n_rows = read_big_endian(bytes + ROWS_AT, 4);
   guint64 n_columns = read_big_endian(bytes + COLUMNS_AT, 4);
-  if ((guint64)index >= n_columns || n_rows * n_columns > (size - VALUES_AT) / sizeof(double))
+  if (index < 0 || (guint64)index >= n_columns)
     return NULL;
   double *column = g_new0(double, self->elements->len);
   for (guint i = 1; i < self->elements->len; i++) {
@@ -135,6 +145,7 @@ static void charge_summary(const SondeLegacy *self) {
 }
 
 // A record is a time and an id. From version 1.01 on, a word of flags can add a metric's id to it.
+// Returns whether it is whole.
 static gboolean add_trace(const SondeLegacy *self, GBytes *trace, SondeProfileBuilder *profile) {
   enum { VERSION_AT = 18, FLAGS_AT = 24, RECORD_BYTES = 12, HAS_METRIC = 1 };
   gsize size;
@@ -156,7 +167,7 @@ static gboolean add_trace(const SondeLegacy *self, GBytes *trace, SondeProfileBu
             .time_ns = time_ns,
             .context = context ? context : sonde_legacy_add_unknown(self, 0, "<no call path>")});
   }
-  return TRUE;
+  return at == size;
 }
 
 // hpcrun numbers GPU streams as threads from 500 on.
@@ -180,30 +191,21 @@ static gboolean add_threads(const SondeLegacy *self, const GArray *threads, gboo
     SondeProfileBuilder *profile = sonde_builder_begin_profile(self->builder, &who);
     if (with_costs)
       charge_thread(self, thread->costs, profile);
-    if (thread->trace && !add_trace(self, thread->trace, profile)) {
-      g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                  _("“%s” is damaged in the trace of rank %ld, thread %ld"), self->folder,
-                  (long)thread->rank, (long)thread->thread);
-      return FALSE;
-    }
+    if (thread->costs && !is_whole_matrix(thread->costs))
+      sonde_legacy_add_damage(self, thread->costs_name);
+    if (thread->trace && !add_trace(self, thread->trace, profile))
+      sonde_legacy_add_damage(self, thread->trace_name);
     sonde_builder_end_profile(self->builder, profile);
   }
   return TRUE;
 }
 
-// A name or a link that leads out of the database is not one of its copies.
-static GBytes *load_copy(const SondeLegacy *self, const char *name) {
-  g_autofree char *path = g_build_filename(self->folder, name, NULL);
-  g_autofree char *real = realpath(path, NULL), *folder = realpath(self->folder, NULL);
-  return real && folder && g_str_has_prefix(real, folder) && real[strlen(folder)] == '/'
-             ? sonde_source_load(real)
-             : NULL;
-}
-
 static gboolean copy_sources(const SondeLegacy *self, GError **error) {
   for (guint id = 1; id < self->copies->len; id++) {
-    g_autoptr(GBytes) text =
-        self->copies->pdata[id] ? load_copy(self, self->copies->pdata[id]) : NULL;
+    g_autofree char *copy = self->copies->pdata[id]
+                                ? sonde_dup_path_within(self->folder, self->copies->pdata[id])
+                                : NULL;
+    g_autoptr(GBytes) text = copy ? sonde_source_load(copy) : NULL;
     if (text && !sonde_builder_copy_source(self->builder, id, text, error))
       return FALSE;
   }
@@ -213,7 +215,7 @@ static gboolean copy_sources(const SondeLegacy *self, GError **error) {
 static gboolean import(SondeLegacy *self, GError **error) {
   if (!sonde_legacy_read_xml(self, error))
     return FALSE;
-  g_autoptr(GArray) threads = sonde_legacy_list_threads(self->folder, error);
+  g_autoptr(GArray) threads = sonde_legacy_list_threads(self, error);
   if (!threads)
     return FALSE;
   gboolean has_thread_costs = find_totals(self, threads);
@@ -233,8 +235,8 @@ static void free_metric(gpointer data) {
   g_free(metric);
 }
 
-gboolean sonde_import_legacy(const char *folder, const char *output, const SondeJob *job,
-                             GError **error) {
+gboolean sonde_import_legacy(const char *folder, const char *output, char **damage,
+                             const SondeJob *job, GError **error) {
   g_autoptr(SondeBuilder) builder = sonde_builder_new(output, error);
   if (!builder)
     return FALSE;
@@ -245,6 +247,7 @@ gboolean sonde_import_legacy(const char *folder, const char *output, const Sonde
   g_autoptr(GHashTable) context_by_trace_id = g_hash_table_new(NULL, NULL);
   SondeLegacy legacy = {.folder = folder,
                         .job = job,
+                        .damage = damage,
                         .builder = builder,
                         .elements = g_array_set_size(elements, 1),
                         .metrics = metrics,

@@ -7,8 +7,9 @@
 #define SONDE_LEGACY_FILE "experiment.xml"
 
 // Changes whenever the same input would import differently.
-#define SONDE_LEGACY_IMPORT_VERSION "1"
+#define SONDE_LEGACY_IMPORT_VERSION "2"
 
-// Reads `folder`, and builds a v4 database in the empty folder `output`.
-gboolean sonde_import_legacy(const char *folder, const char *output, const SondeJob *job,
-                             GError **error);
+// Reads `folder`, and builds a v4 database in the empty folder `output`. If a side file is
+// damaged, what is whole is imported, and `damage` gets a note that names the first.
+gboolean sonde_import_legacy(const char *folder, const char *output, char **damage,
+                             const SondeJob *job, GError **error);

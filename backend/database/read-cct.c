@@ -1,18 +1,29 @@
 // Reads cct.db: one context's values in every profile.
 #include "database-private.h"
 
-static const V4ContextInfo *get_info(const SondeDatabase *self, guint32 id) {
-  const V4List *list = sonde_mapped_file_get_section(&self->cct, 0, sizeof *list);
-  return sonde_array_element(self->cct.bytes + list->at, id, list->stride);
+#include <glib/gi18n.h>
+
+static const V4List *get_list(const SondeDatabase *self) {
+  return sonde_mapped_file_get_section(&self->cct, 0, sizeof(V4List));
+}
+
+gboolean sonde_database_check_cct(const SondeDatabase *self, GError **error) {
+  const V4List *list = get_list(self);
+  return (list && sonde_mapped_file_get_array(&self->cct, list->at, list->count, list->stride,
+                                              sizeof(V4ContextInfo))) ||
+         sonde_mapped_file_set_damaged(&self->cct, _("list of contexts"), error);
 }
 
 gboolean sonde_database_add_by_profile(const SondeDatabase *self, guint32 context, guint metric,
                                        double *by_profile) {
   guint32 id = g_array_index(self->stored_ids, guint32, context);
   guint32 metric_id = g_array_index(self->metric_ids, SondeMetricIds, metric).in_profiles;
-  if (id >= self->n_stored_ids || !self->profiles->len)
+  if (!self->cct.map)
+    return FALSE;
+  const V4List *list = get_list(self);
+  if (id >= list->count || !self->profiles->len)
     return TRUE;
-  const V4ContextInfo *info = get_info(self, id);
+  const V4ContextInfo *info = sonde_array_element(self->cct.bytes + list->at, id, list->stride);
   const V4ContextValue *values = sonde_mapped_file_get_array(
       &self->cct, info->values, info->n_values, sizeof *values, sizeof *values);
   const V4ContextIndex *indexes = sonde_mapped_file_get_array(

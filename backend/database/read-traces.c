@@ -62,9 +62,8 @@ static void map_traced_ids(SondeDatabase *self) {
 }
 
 gboolean sonde_database_read_traces(SondeDatabase *self, GError **error) {
-  if (!self->trace.map)
-    return TRUE;
-  if (!read_lines(self, &self->n_trace_elements))
+  if ((self->facts && self->facts->trace_bytes != self->trace.size) ||
+      !read_lines(self, &self->n_trace_elements))
     return sonde_mapped_file_set_damaged(&self->trace, _("list of traces"), error);
   map_traced_ids(self);
   return !self->facts || map_weights(self, self->n_trace_elements, error);

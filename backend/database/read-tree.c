@@ -79,15 +79,10 @@ static gboolean add_context(Reader *reader, const SondeContext *context, guint32
                             guint64 children, guint64 children_bytes) {
   SondeDatabase *self = reader->database;
   guint32 index = self->contexts->len;
-  // More contexts than the file has room for, or one id twice, means that the tree has a cycle.
+  // More contexts than the file has room for means that the tree has a cycle.
   if (index > self->meta.size / sizeof(V4Context) ||
       !sonde_mapped_file_get_array(&self->meta, children, children_bytes, 1, 1))
     return FALSE;
-  if (stored_id < self->n_stored_ids) {
-    if (self->context_by_stored_id[stored_id] != SONDE_NO_INDEX)
-      return FALSE;
-    self->context_by_stored_id[stored_id] = index;
-  }
   g_array_append_vals(self->contexts, context, 1);
   g_array_append_val(self->stored_ids, stored_id);
   Siblings siblings = {children, children + children_bytes, index};
@@ -158,22 +153,25 @@ static gboolean read_contexts(Reader *reader) {
   return TRUE;
 }
 
-// Only cct.db knows how many ids there are: values may belong to ids that the tree leaves out.
-static gboolean size_id_table(SondeDatabase *self) {
-  const V4List *list = sonde_mapped_file_get_section(&self->cct, 0, sizeof *list);
-  if (!list || !sonde_mapped_file_get_array(&self->cct, list->at, list->count, list->stride,
-                                            sizeof(V4ContextInfo)))
-    return FALSE;
-  self->n_stored_ids = MAX(list->count, 1);
+// Values may belong to ids that the tree leaves out, but each id takes room in some file.
+static gboolean index_ids(SondeDatabase *self) {
+  const guint32 *ids = (const guint32 *)self->stored_ids->data;
+  guint64 limit =
+      MIN((self->meta.size + self->profile.size + self->cct.size) / sizeof(guint32), G_MAXUINT32);
+  for (guint i = 0; i < self->stored_ids->len; i++)
+    if (ids[i] < limit)
+      self->n_stored_ids = MAX(self->n_stored_ids, ids[i] + 1);
   self->context_by_stored_id = g_new(guint32, self->n_stored_ids);
   memset(self->context_by_stored_id, 0xff, self->n_stored_ids * sizeof(guint32));
+  for (guint i = 0; i < self->stored_ids->len; i++) {
+    if (ids[i] >= limit || self->context_by_stored_id[ids[i]] != SONDE_NO_INDEX)
+      return FALSE;
+    self->context_by_stored_id[ids[i]] = i;
+  }
   return TRUE;
 }
 
 gboolean sonde_database_read_tree(SondeDatabase *self, GError **error) {
-  if (!size_id_table(self))
-    return sonde_mapped_file_set_damaged(&self->cct, _("list of contexts"), error);
-
   g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Siblings));
   Reader reader = {.database = self, .pending = pending};
   reader.modules = read_table(&reader, V4_META_MODULES, sizeof(V4Path), self->modules, read_module);
@@ -184,7 +182,7 @@ gboolean sonde_database_read_tree(SondeDatabase *self, GError **error) {
       read_table(&reader, V4_META_FUNCTIONS, sizeof(V4Function), self->functions, read_function);
   if (!reader.functions)
     return sonde_mapped_file_set_damaged(&self->meta, _("list of functions"), error);
-  if (!read_contexts(&reader))
+  if (!read_contexts(&reader) || !index_ids(self))
     return sonde_mapped_file_set_damaged(&self->meta, _("context tree"), error);
   return TRUE;
 }

@@ -158,8 +158,9 @@ GArray *sonde_describe_run(const SondeDatabase *database) {
       sonde_database_has_trace(database)
           ? g_strdup_printf(_("%'lu elements"), sonde_database_count_trace_elements(database))
           : g_strdup(_("None")));
-  for (guint i = 0; facts && i < facts->notes->len; i++)
-    add(&writer, _("Note"), g_strdup(facts->notes->pdata[i]));
+  const GPtrArray *notes = sonde_database_get_notes(database);
+  for (guint i = 0; i < notes->len; i++)
+    add(&writer, _("Note"), g_strdup(notes->pdata[i]));
 
   writer.group = _("Totals");
   guint n_metrics;
@@ -196,13 +197,13 @@ JsonNode *sonde_describe_run_as_json(const SondeDatabase *database) {
   json_object_set_array_member(run, "metrics", totals);
 
   const SondeFacts *facts = sonde_database_get_facts(database);
+  JsonArray *notes = json_array_new();
+  for (guint i = 0; i < sonde_database_get_notes(database)->len; i++)
+    json_array_add_string_element(notes, sonde_database_get_notes(database)->pdata[i]);
+  json_object_set_array_member(run, "notes", notes);
   if (facts) {
-    JsonArray *notes = json_array_new();
-    for (guint i = 0; i < facts->notes->len; i++)
-      json_array_add_string_element(notes, facts->notes->pdata[i]);
     json_object_set_int_member(run, "samples", (gint64)facts->samples);
     json_object_set_string_member(run, "command", facts->command);
-    json_object_set_array_member(run, "notes", notes);
     json_object_set_object_member(run, "audit", json_object_ref(facts->audit));
   } else {
     json_object_set_null_member(run, "samples");

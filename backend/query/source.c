@@ -46,9 +46,9 @@ void sonde_source_finder_locate(SondeSourceFinder *self, guint32 file, const cha
 GStrv sonde_source_finder_dup_candidates(const SondeSourceFinder *self, guint32 id) {
   const SondeSourceFile *file = sonde_database_get_file(self->database, id);
   GPtrArray *paths = g_ptr_array_new();
-  if (file->copy)
-    g_ptr_array_add(
-        paths, g_build_filename(sonde_database_get_files_folder(self->database), file->copy, NULL));
+  char *copy = sonde_database_dup_source_copy(self->database, id);
+  if (copy)
+    g_ptr_array_add(paths, copy);
   for (guint i = 0; i < self->moves->len; i++) {
     const Move *move = &g_array_index(self->moves, Move, i);
     char *moved = sonde_source_dup_moved_path(file->path, move->from, move->to);
