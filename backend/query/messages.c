@@ -46,10 +46,10 @@ GArray *sonde_match_messages(const SondeDatabase *database) {
     message->bytes = scan.tally.amounts.bytes;
   }
   guint kept = 0;
-  for (SondeMessage *all = (SondeMessage *)messages->data, *one = all; one < all + messages->len;
-       one++)
-    if (one->sender != G_MAXUINT32 && one->receiver != G_MAXUINT32)
-      all[kept++] = *one;
+  SondeMessage *all = (SondeMessage *)messages->data;
+  for (guint i = 0; i < messages->len; i++)
+    if (all[i].sender != G_MAXUINT32 && all[i].receiver != G_MAXUINT32)
+      all[kept++] = all[i];
   g_array_sort(g_array_set_size(messages, kept), compare_messages);
   return messages;
 }
