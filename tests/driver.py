@@ -158,3 +158,6 @@ class Trial:
     def need_perf_events(self) -> None:
         if "page-faults" not in self.sonde("events").stdout:
             pytest.skip("perf events are not allowed here")
+
+    def is_sanitized(self) -> bool:
+        return b"__asan_init" in self.command.read_bytes()

@@ -151,15 +151,28 @@ static gboolean read_or_drop(SondeDatabase *self, gboolean (*read)(SondeDatabase
   return TRUE;
 }
 
+static gboolean check_depth(const SondeDatabase *self, GError **error) {
+  const SondeContext *contexts = (const SondeContext *)self->contexts->data;
+  // The contexts are in depth-first order, so only the current path need be counted.
+  for (guint32 id = 1, depth = 0; id < self->contexts->len; id++) {
+    for (guint32 left = id - 1; left != contexts[id].parent; left = contexts[left].parent)
+      depth--;
+    if (++depth > SONDE_MOST_DEPTH) {
+      g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                  _("“%s” has a tree deeper than the %d levels that Sonde takes"), self->origin,
+                  SONDE_MOST_DEPTH);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 static gboolean check_size(const SondeDatabase *self, GError **error) {
-  if (self->metrics->len <= SONDE_MOST_READ_METRICS &&
-      (guint64)self->metrics->len * self->contexts->len <= SONDE_MOST_VALUES)
+  if ((guint64)self->metrics->len * self->contexts->len <= SONDE_MOST_VALUES)
     return TRUE;
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-              _("“%s” has %u metrics and %u contexts. Sonde takes at most %d metrics, and %d for "
-                "the product of the two"),
-              self->origin, self->metrics->len, self->contexts->len, SONDE_MOST_READ_METRICS,
-              SONDE_MOST_VALUES);
+              _("“%s” has %u metrics in each of %u contexts, and Sonde takes at most %d values"),
+              self->origin, self->metrics->len, self->contexts->len, SONDE_MOST_VALUES);
   return FALSE;
 }
 
@@ -183,6 +196,7 @@ SondeDatabase *sonde_database_open_made_from(const char *folder, const char *ori
                    _("%s. The run is shown without statistics across its ranks."), error) &&
       sonde_database_read_metrics(self, error) && sonde_database_read_tree(self, error) &&
       sonde_database_read_profiles(self, error) && check_size(self, error) &&
+      check_depth(self, error) &&
       read_or_drop(self, read_time, drop_time, _("%s. The run is shown without its trace."), error);
   return ok ? g_steal_pointer(&self) : NULL;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } SondeMetric;
 
 // Each context has a value in each metric, so memory grows with their product.
-enum { SONDE_MOST_READ_METRICS = 4096, SONDE_MOST_VALUES = 1 << 29 };
+enum { SONDE_MOST_READ_METRICS = 4096, SONDE_MOST_VALUES = 1 << 29, SONDE_MOST_DEPTH = 1 << 19 };
 
 // It needs meta.db and profile.db whole. Any other file that is damaged is left out, with a note.
 SondeDatabase *sonde_database_open(const char *folder, GError **error);

@@ -1,6 +1,7 @@
 // Reads the title, the kinds of identifier and the metric descriptions of meta.db.
 #include "database-private.h"
 
+#include <gio/gio.h>
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -88,6 +89,12 @@ gboolean sonde_database_read_metrics(SondeDatabase *self, GError **error) {
       sonde_mapped_file_get_section(&self->meta, V4_META_METRICS, sizeof *section);
   if (section && section->metric_stride == PRERELEASE_METRIC_BYTES)
     return sonde_mapped_file_set_prerelease(&self->meta, error);
+  if (section && section->n_metrics > SONDE_MOST_READ_METRICS) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                _("“%s” lists %u metrics, and Sonde takes at most %d metrics"), self->meta.path,
+                section->n_metrics, SONDE_MOST_READ_METRICS);
+    return FALSE;
+  }
   if (!read_general(self))
     return sonde_mapped_file_set_damaged(&self->meta, _("general properties"), error);
   if (!section || !read_descriptions(self, section))

@@ -10,7 +10,8 @@ typedef struct {
   gpointer data;
   const char *at, *end;
   gboolean damaged;
-  guint32 n_metrics, n_modules, n_nodes;
+  gboolean is_too_large;
+  guint32 n_metrics, n_modules, n_nodes, n_ended;
   GArray *threads; // SondeSampleBase
   gint64 tally_ns, tally_node;
 } Reader;
@@ -93,12 +94,15 @@ static void read_thread(Reader *self) {
   guint32 tid = get(self, G_MAXUINT32);
   SondeSampleBase base = {.time_us = (gint64)get(self, max_time_us)};
   g_array_append_val(self->threads, base);
+  self->damaged |= self->is_too_large |=
+      self->threads->len > (guint64)self->n_ended + SONDE_MAX_LIVE_THREADS;
   VISIT(self, thread, tid, base.time_us * 1000);
 }
 
 static void read_thread_end(Reader *self) {
   guint32 thread = get_index(self, self->threads->len);
   guint64 time_us = get(self, max_time_us);
+  self->n_ended++;
   VISIT(self, thread_end, thread, time_us * 1000);
 }
 
@@ -174,12 +178,14 @@ static void read_records(Reader *self) {
 static gsize read_blocks(Reader *self, const char *file, gsize at, gsize size) {
   ZSTD_DCtx *decompressor = ZSTD_createDCtx();
   g_autoptr(GString) block = g_string_new(NULL);
-  while (at < size && !self->damaged) {
+  for (guint64 room = SONDE_MAX_BLOCK_BYTES + (guint64)size * SONDE_MAX_COMPRESSION;
+       at < size && !self->damaged; room -= block->len) {
     gsize stored = ZSTD_findFrameCompressedSize(file + at, size - at);
     if (ZSTD_getErrorCode(stored) == ZSTD_error_srcSize_wrong)
       break;
     guint64 bytes = ZSTD_getFrameContentSize(file + at, size - at);
-    self->damaged = ZSTD_isError(stored) || bytes > SONDE_MAX_BLOCK_BYTES ||
+    self->is_too_large = bytes <= SONDE_MAX_BLOCK_BYTES && bytes > room;
+    self->damaged = ZSTD_isError(stored) || bytes > SONDE_MAX_BLOCK_BYTES || self->is_too_large ||
                     ZSTD_decompressDCtx(decompressor, g_string_set_size(block, bytes)->str, bytes,
                                         file + at, stored) != bytes;
     self->at = block->str;
@@ -212,7 +218,12 @@ gboolean sonde_measurement_read(const char *path, guint64 max_bytes,
   }
   if (!reader.damaged)
     at = read_blocks(&reader, file, sizeof *header, size);
-  if (reader.damaged)
+  if (reader.is_too_large)
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                _("“%s” is past Sonde’s limits: it has over %d threads at once, or unpacks to over "
+                  "%d times its size"),
+                path, SONDE_MAX_LIVE_THREADS, SONDE_MAX_COMPRESSION);
+  else if (reader.damaged)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged from byte %zu on"),
                 path, at);
   return !reader.damaged;

@@ -12,6 +12,9 @@ enum { SONDE_MEASUREMENT_VERSION = 3, SONDE_MAX_MEASURED_METRICS = 64 };
 
 #define SONDE_MAX_MEASURED_NS ((guint64)G_MAXINT64 / 4)
 
+// Far above any recording's. They keep the work of reading a file in proportion to its size.
+enum { SONDE_MAX_LIVE_THREADS = 1 << 18, SONDE_MAX_COMPRESSION = 200 };
+
 // The writer ends a block at this size, so a larger one is damaged.
 enum { SONDE_MAX_BLOCK_BYTES = 16 << 20 };
 
