@@ -1,4 +1,4 @@
-// The language of derived metrics. docs/explorer.md describes it.
+// The language of derived metrics. docs/formulas.md describes it.
 #pragma once
 
 #include <glib.h>
