@@ -1,4 +1,4 @@
-"""What counting calls costs: MPI, OpenMP, and the heap beside heaptrack."""
+"""What counting calls costs: MPI, OpenMP, the heap beside heaptrack, and functions beside uftrace."""
 import json
 import re
 import shutil
@@ -47,6 +47,18 @@ def heap(setting: Setting) -> None:
         f"heaptrack: {spread(peers, 's')}" if peers else "")
 
 
+def calls(setting: Setting, flag: str) -> None:
+    run(["cc", "-O2", "-g", flag, HERE / "calls.c", "-o", "calls"])
+    ours, peers = [], []
+    for _ in range(2 * setting.repeats + 1):
+        alone = measure(["./calls"])[0]
+        ours.append((measure(record(setting, "-e", "calls", "./calls"))[0] - alone) / 15e-3)
+        if shutil.which("uftrace"):
+            peers.append((measure(["uftrace", "record", "--no-libcall", "./calls"])[0] - alone) / 15e-3)
+    row(f"Added to a call by `-e calls`, with `{flag}`", spread(ours, "ns"),
+        f"uftrace: {spread(peers, 'ns')}" if peers else "")
+
+
 def report(setting: Setting) -> None:
     heading("What", "Sonde", "Yardstick")
     costs = []
@@ -60,3 +72,5 @@ def report(setting: Setting) -> None:
         run([compiler, "-O2", "-g", "-fopenmp", HERE / "regions.c", "-o", "regions"])
         added(setting, f"Added to a parallel region, {name}", [], "./regions")
     heap(setting)
+    for flag in "-finstrument-functions", "-pg":
+        calls(setting, flag)

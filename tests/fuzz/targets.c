@@ -93,7 +93,22 @@ int LLVMFuzzerTestOneInput(const guint8 *data, gsize size) {
   return 0;
 }
 
-#ifndef WITH_LIBFUZZER
+#ifdef WITH_LIBFUZZER
+gsize LLVMFuzzerMutate(guint8 *data, gsize size, gsize room);
+
+// The binary files are full of offsets, so most changes must leave all else in its place.
+gsize LLVMFuzzerCustomMutator(guint8 *data, gsize size, gsize room, guint seed);
+gsize LLVMFuzzerCustomMutator(guint8 *data, gsize size, gsize room, guint seed) {
+  enum { WINDOW = 8 };
+  if (seed % 4 == 0 || size < 2 + WINDOW || !g_getenv("FUZZ_FILES"))
+    return LLVMFuzzerMutate(data, size, room);
+  if (seed % 16 == 1)
+    data[0] = seed >> 8;
+  else
+    LLVMFuzzerMutate(data + 2 + (seed >> 4) % ((size - 2) / WINDOW) * WINDOW, WINDOW, WINDOW);
+  return size;
+}
+#else
 int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     g_autofree char *data = NULL;
