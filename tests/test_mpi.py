@@ -36,6 +36,16 @@ def test_every_kind_of_call(trial: Trial, mpi: str) -> None:
 
 
 @both
+def test_very_many_tests_are_counted_exactly(trial: Trial, mpi: str) -> None:
+    launcher = launch(mpi, 2)
+    trial.shell(f"mpicc.{mpi} -O2 -g -w @/counted/polling.c -o polling")
+    trial.check_counts(trial.record("./polling", launcher=launcher).stdout, COUNTS)
+    assert trial.rows("matrix")[1]["messages"] == "20"
+    for message in trial.rows("messages"):
+        assert float(message["sent"]) < float(message["received"])
+
+
+@both
 def test_fortran(trial: Trial, mpi: str) -> None:
     launcher = launch(mpi, 2)
     trial.shell(f"mpifort.{mpi} -O1 -fno-inline -g -w @/counted/messages.f90 -o messages")

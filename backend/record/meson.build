@@ -31,7 +31,7 @@ preload = static_library('preload',
   'preload/calls/entries.c', 'preload/calls/mcount-' + cpu + '.S', 'preload/gpu.c',
   kwargs: signal_safe)
 # What mcount calls before it has saved the vector registers.
-preload_entries = static_library('preload-entries', 'preload/calls/memory.c',
+preload_entries = static_library('preload-entries', 'preload/counting/recall.c',
   c_args: ['-mgeneral-regs-only', '-fno-builtin'], kwargs: signal_safe)
 preload_io = static_library('preload-io',
   'preload/io/descriptors.c', 'preload/io/stream-call.c', 'preload/io/streams.c', kwargs: signal_safe)

@@ -54,6 +54,7 @@ static void start_sampling(SondeThread *thread) {
   thread->serial = ++sonde_process.n_threads;
   thread->history = (SondeSampleHistory){0};
   thread->stay = (SondeStay){0};
+  thread->n_polls = 0;
   thread->surroundings = (SondeSurroundings){.regions = thread->surroundings.regions};
   announce(thread, SONDE_MESSAGE_THREAD_BEGIN, sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID));
   sonde_cpu_time_start(&thread->cpu, thread->tid);

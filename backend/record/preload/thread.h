@@ -2,9 +2,8 @@
 #pragma once
 
 #include "../unwind/unwinder.h"
-#include "calls/memory.h"
 #include "counter.h"
-#include "counting/call.h"
+#include "counting/recall.h"
 #include "cpu-time.h"
 #include "mpi/stays.h"
 #include "openmp/team.h"
@@ -40,12 +39,13 @@ struct SondeThread {
   SondeSurroundings surroundings;
   SondeNest mpi_nest, heap_nest;
   SondeStay stay;
+  uint32_t n_polls;     // Tests and probes that do not wait, as far as they are timed exactly.
   intptr_t probed_comm; // Of its last matching probe.
   uint32_t probed_serial;
   SondeOpenedTeams teams;
   const void *mcount_caller;   // Of its last counted entry, if that came through mcount.
   SondeBookkeeper *bookkeeper; // NULL until a call is counted.
-  SondeEntryMemory *entries;   // Likewise, for the entry of a function.
+  SondeCallMemory *memory;     // Likewise.
 
   SondeCpuTime cpu;
   SondeRunningCounter counters[SONDE_MAX_COUNTERS];

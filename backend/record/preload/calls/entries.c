@@ -34,7 +34,7 @@ void *sonde_count_entry(SondeOrigin origin, const void *function, Hook *hook) {
     sonde_process_start();
   }
   if (sonde_process.settings.counts_calls)
-    sonde_entry_learn(origin, function);
+    sonde_call_learn(origin, function, SONDE_TALLY_CALL);
   return hook->next.everywhere;
 }
 

@@ -45,6 +45,16 @@ static size_t walk_to_known(SondeTrail *self, SondeWalk *walk, size_t room) {
   }
 }
 
+// A loop mostly makes its calls from where it made the last.
+static bool is_unchanged(SondeTrail *self, SondeOrigin origin) {
+  SondeFootprint *innermost = self->depth ? &self->last[self->depth - 1] : NULL;
+  if (!innermost || innermost->sp != origin.sp ||
+      innermost->pc != sonde_arch_strip(origin.record[1]))
+    return false;
+  innermost->slot = (uint64_t)&origin.record[1];
+  return count_intact(self, self->depth - 1) == self->depth - 1;
+}
+
 static size_t unwind(SondeTrail *self, SondeOrigin origin) {
   SondeRegisters registers;
   registers.pc = sonde_arch_strip(origin.record[1]);
@@ -84,7 +94,7 @@ uint32_t sonde_trail_follow(SondeBookkeeper *bookkeeper, SondeOrigin origin) {
   if (self->n_unloads != n_unloads)
     sonde_trail_forget(self);
   self->n_unloads = n_unloads;
-  size_t n_fresh = unwind(self, origin);
+  size_t n_fresh = is_unchanged(self, origin) ? 0 : unwind(self, origin);
 
   uint32_t base = add_base(bookkeeper, self->root_mark);
   size_t n_right = base == self->base ? self->depth : 0;

@@ -36,6 +36,8 @@ struct SondeMpiCall {
   SondeCall base;
   const SondeMpiRow *row;
   bool is_large; // Its counts are MPI_Count.
+  // Not NULL if it has been passed on already, and timed by ticks: its requests as they were.
+  const SondeMpiHandle *polled;
   SondeWord result;
   SondeAwaited awaited;
   SondeWord arguments[1 + SONDE_MAX_ARGUMENTS];

@@ -113,7 +113,9 @@ static void finish_completed(SondeMpiCall *call, const Pending *pending, size_t 
 static void complete(SondeMpiCall *call, size_t count, Pending *pending, uint64_t *statuses) {
   bool knows_any = false;
   for (size_t i = 0; i < count; i++) {
-    pending[i].handle = sonde_mpi_read_handle(call->arguments[call->row->request], i);
+    pending[i].handle = call->polled
+                            ? call->polled[i]
+                            : sonde_mpi_read_handle(call->arguments[call->row->request], i);
     pending[i].request = look_up(pending[i].handle);
     knows_any |= pending[i].request.serial != 0;
     if (pending[i].request.kind == SONDE_TALLY_COLLECTIVE)

@@ -22,20 +22,34 @@ static uint64_t get_quantum(SondeStay *self, uint64_t time_ns) {
   return quantum_ns < LEAST_QUANTUM_NS ? LEAST_QUANTUM_NS : quantum_ns;
 }
 
-void sonde_stay_add(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
-                    const SondeAwaited *awaited) {
-  uint64_t quantum_ns = get_quantum(self, start_ns);
-  bool is_long = end_ns - start_ns >= quantum_ns / 2;
-  if (self->ns && (is_long || start_ns - self->from_ns > MOST_QUANTA_IN_STAY * quantum_ns))
+// `ns` of the stretch were spent in MPI.
+static void add(SondeStay *self, uint64_t from_ns, uint64_t to_ns, uint64_t ns, bool is_one_call,
+                const SondeAwaited *awaited) {
+  uint64_t quantum_ns = get_quantum(self, from_ns);
+  bool is_long = is_one_call && ns >= quantum_ns / 2;
+  if (self->ns && (is_long || from_ns - self->from_ns > MOST_QUANTA_IN_STAY * quantum_ns))
     send_stay(self, self->last_group, 0, &self->last_peer, self->last_peer != 0);
-  self->from_ns = self->ns ? self->from_ns : start_ns;
-  self->to_ns = end_ns;
-  self->ns += end_ns - start_ns;
+  self->from_ns = self->ns ? self->from_ns : from_ns;
+  self->to_ns = to_ns;
+  self->ns += ns;
   self->last_group = awaited->group;
   self->last_peer = awaited->n_peers ? awaited->peers[0] : 0;
   if (is_long || self->ns >= quantum_ns)
     send_stay(self, awaited->group, is_long ? awaited->number : 0, awaited->peers,
               awaited->n_peers);
+}
+
+void sonde_stay_add(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
+                    const SondeAwaited *awaited) {
+  add(self, start_ns, end_ns, end_ns - start_ns, true, awaited);
+}
+
+void sonde_stay_add_ticks(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
+                          const SondeAwaited *awaited) {
+  uint64_t ns = end_ns - start_ns, passed_ns = end_ns - self->to_ns;
+  uint64_t length_ns = passed_ns < MOST_QUANTA_IN_STAY * ns ? passed_ns : MOST_QUANTA_IN_STAY * ns;
+  if (ns)
+    add(self, end_ns - length_ns, end_ns, ns < length_ns ? ns : length_ns, false, awaited);
 }
 
 void sonde_stay_note_arrival(uint64_t group, uint64_t number, uint64_t time_ns) {

@@ -14,6 +14,8 @@ typedef struct {
 } Wrapped;
 
 bool sonde_mpi_pass_on(SondeMpiCall *call) {
+  if (call->polled)
+    return (int)call->result == 0;
   call->base.start_ns = sonde_now_ns();
   call->result = sonde_apply((void *)call->base.function, call->arguments + 1);
   call->base.end_ns = sonde_now_ns();
@@ -49,13 +51,73 @@ static void count(SondeMpiCall *call) {
   if (!call->base.is_counted)
     sonde_call_count(&call->base, SONDE_TALLY_MPI, 0, -1);
   if (thread && sonde_process_is_counting())
-    sonde_stay_add(&thread->stay, call->base.start_ns, call->base.end_ns, &call->awaited);
+    (call->polled ? sonde_stay_add_ticks : sonde_stay_add)(&thread->stay, call->base.start_ns,
+                                                           call->base.end_ns, &call->awaited);
   *nest = outer;
+}
+
+enum { MOST_POLLED = 16 };
+
+// Whether a call is one of very many tests. Its requests are looked up only once it has freed them,
+// so no other thread may be given their handles.
+static bool is_polling(const SondeMpiRow *row, const SondeWord *arguments) {
+  enum { EXACTLY_TIMED_POLLS = 1 << 18 };
+  static _Atomic(const SondeThread *) first_caller;
+  static atomic_bool has_several_callers;
+  SondeThread *thread = sonde_thread;
+  if (first_caller != thread && !has_several_callers)
+    has_several_callers |= atomic_exchange(&first_caller, thread) != NULL;
+  if (!row->flag || !thread || has_several_callers)
+    return false;
+  thread->n_polls += thread->n_polls < EXACTLY_TIMED_POLLS;
+  return thread->n_polls == EXACTLY_TIMED_POLLS &&
+         (!row->n_requests || (unsigned)arguments[row->n_requests - 1] <= MOST_POLLED);
+}
+
+static void describe(SondeMpiCall *call, const Wrapped *wrapped, SondeCall base,
+                     const SondeWord *arguments) {
+  call->base = base;
+  call->row = wrapped->row;
+  call->is_large = wrapped->is_large;
+  call->polled = NULL;
+  call->awaited.group = call->awaited.number = call->awaited.n_peers = call->arguments[0] = 0;
+  memcpy(call->arguments + 1, arguments, SONDE_MAX_ARGUMENTS * sizeof *arguments);
+}
+
+// A test that finds nothing is quicker than the exact clock, and some programs make millions a
+// second. So it gets the ticks that fall into it, which is right on average.
+static SondeWord pass_poll_on(const Wrapped *wrapped, const SondeOrigin *origin, void *function,
+                              SondeWord *arguments) {
+  const SondeMpiRow *row = wrapped->row;
+  SondeMpiHandle handles[MOST_POLLED];
+  uint64_t statuses[MOST_POLLED * SONDE_MPI_STATUS_WORDS];
+  SondeWord requests = row->request ? arguments[row->request - 1] : 0;
+  for (unsigned i = 0;
+       requests && i < (row->n_requests ? (unsigned)arguments[row->n_requests - 1] : 1); i++)
+    handles[i] = sonde_mpi_read_handle(requests, i);
+  if (arguments[row->status - 1] == sonde_mpi.status_ignore)
+    arguments[row->status - 1] = (SondeWord)statuses;
+  SondeNest outer = sonde_nest_enter(&sonde_thread->mpi_nest, origin->record);
+  uint64_t before_ns = sonde_clock_ns(CLOCK_MONOTONIC_COARSE);
+  SondeWord result = sonde_apply(function, arguments);
+  uint64_t ns = sonde_clock_ns(CLOCK_MONOTONIC_COARSE) - before_ns;
+  sonde_thread->mpi_nest = outer;
+  if (ns || (int)result || *(const int *)arguments[row->flag - 1]) {
+    uint64_t now_ns = sonde_now_ns();
+    SondeMpiCall call;
+    describe(&call, wrapped, (SondeCall){*origin, function, now_ns - ns, now_ns}, arguments);
+    call.polled = handles;
+    call.result = result;
+    count(&call);
+  } else if (!sonde_call_recall(*origin, function)) {
+    sonde_call_learn(*origin, function, SONDE_TALLY_MPI);
+  }
+  return result;
 }
 
 // Requests and communicators are followed even while counting is paused.
 __attribute__((noinline)) static SondeWord wrap(Wrapped *wrapped, const SondeOrigin *origin,
-                                                const SondeWord *arguments) {
+                                                SondeWord *arguments) {
   enum { SOME_ERROR = 16 };
   sonde_process_start();
   void *function = sonde_bind(&wrapped->binding, sonde_origin_get_caller(*origin));
@@ -69,12 +131,10 @@ __attribute__((noinline)) static SondeWord wrap(Wrapped *wrapped, const SondeOri
     sonde_process.channel->unknown_mpi = !sonde_mpi.handle_bytes;
     return result;
   }
+  if (is_polling(wrapped->row, arguments))
+    return pass_poll_on(wrapped, origin, function, arguments);
   SondeMpiCall call;
-  call.base = (SondeCall){*origin, function};
-  call.row = wrapped->row;
-  call.is_large = wrapped->is_large;
-  call.awaited.group = call.awaited.number = call.awaited.n_peers = call.arguments[0] = 0;
-  memcpy(call.arguments + 1, arguments, SONDE_MAX_ARGUMENTS * sizeof *arguments);
+  describe(&call, wrapped, (SondeCall){*origin, function}, arguments);
   count(&call);
   return call.result;
 }
