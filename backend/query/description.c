@@ -165,7 +165,7 @@ GArray *sonde_describe_run(const SondeDatabase *database) {
   writer.group = _("Totals");
   guint n_metrics;
   const SondeMetric *metrics = sonde_database_get_metrics(database, &n_metrics);
-  for (const SondeMetric *metric = metrics; metric < metrics + n_metrics; metric++)
+  for (const SondeMetric *metric = metrics; n_metrics--; metric++)
     add(&writer, metric->name,
         metric->total != 0 ? sonde_format_value(metric->total, metric->unit) : g_strdup("0"));
   if (facts)
@@ -187,7 +187,7 @@ JsonNode *sonde_describe_run_as_json(const SondeDatabase *database) {
 
   const SondeMetric *metrics = sonde_database_get_metrics(database, &n_metrics);
   JsonArray *totals = json_array_new();
-  for (const SondeMetric *metric = metrics; metric < metrics + n_metrics; metric++) {
+  for (const SondeMetric *metric = metrics; n_metrics--; metric++) {
     JsonObject *item = json_object_new();
     json_object_set_string_member(item, "name", metric->name);
     json_object_set_string_member(item, "unit", metric->unit);
