@@ -125,13 +125,14 @@ gboolean sonde_balance_measure(SondeBalance *self, const SondeCosts *costs, cons
   const GArray *threads = self->threads;
   g_autoptr(GArray) dropped = drop_idle(self->threads);
   if (dropped->len) {
-    g_autofree double *ns = sonde_trace_add_up_time(
-        costs->tree->trace, &(SondeRegion){dropped, costs->region.from_ns, costs->region.to_ns}, 1,
-        job, error);
+    g_autofree double *ns = sonde_trace_split_time(
+        costs->tree->trace, &(SondeRegion){dropped, costs->region.from_ns, costs->region.to_ns},
+        &(SondeTimeSplit){0}, job, error);
     if (!ns)
       return FALSE;
     for (SondeCell cell = 0; cell < 2 * costs->tree->n_contexts; cell++)
-      self->ns_by_cell[cell] = fmax(self->ns_by_cell[cell] - ns[cell], 0);
+      self->ns_by_cell[cell] =
+          self->ns_by_cell[cell] - ns[cell] < 0.5 ? 0 : self->ns_by_cell[cell] - ns[cell];
   }
   self->units = list_units((const SondeThreadTime *)threads->data, threads->len);
   self->efficiency = list_efficiency(costs, (const SondeThreadTime *)threads->data, threads->len);

@@ -9,6 +9,7 @@ struct SondeTrace {
   SondeDatabase *database;
   SondeTraceIndex *index;
   SondeWaits waits;
+  double *ns_per_weight; // By metric, and 0 for one that is no time. NULL without weights.
   guint64 start_ns, end_ns;
   guint n_contexts, n_metrics, n_profiles;
   GMutex lock;
@@ -25,6 +26,14 @@ SondeTrace *sonde_trace_new(SondeDatabase *database) {
   sonde_database_get_contexts(database, &self->n_contexts);
   sonde_database_get_metrics(database, &self->n_metrics);
   sonde_database_get_profiles(database, &self->n_profiles);
+  const SondeFacts *facts = sonde_database_get_facts(database);
+  self->ns_per_weight =
+      sonde_database_has_weights(database) ? g_new0(double, self->n_metrics + 1) : NULL;
+  for (guint i = 0; self->ns_per_weight && i < self->n_metrics; i++) {
+    const SondeMetricFacts *metric = &g_array_index(facts->metrics, SondeMetricFacts, i);
+    self->ns_per_weight[i] =
+        g_str_equal(metric->unit, "s") ? 1e9 / (double)MAX(metric->resolution, 1) : 0;
+  }
   g_mutex_init(&self->lock);
   return self;
 }
@@ -32,6 +41,7 @@ SondeTrace *sonde_trace_new(SondeDatabase *database) {
 void sonde_trace_free(SondeTrace *self) {
   sonde_trace_index_free(self->index);
   sonde_database_unref(self->database);
+  g_free(self->ns_per_weight);
   g_mutex_clear(&self->lock);
   g_clear_pointer(&self->rates, g_ptr_array_unref);
   g_clear_pointer(&self->messages, g_array_unref);
@@ -79,16 +89,22 @@ static void add_time(const Scan *scan, SondeTraceLine line, guint64 first, guint
   guint64 from_ns = scan->trace->start_ns + scan->region->from_ns;
   guint64 to_ns = scan->trace->start_ns + scan->region->to_ns;
   const guint8 *classes = scan->split ? scan->split->class_by_context : NULL;
+  const double *ns_per_weight = scan->split ? scan->trace->ns_per_weight : NULL;
   for (guint64 i = first; i < end; i++) {
     SondeTraceElement sample = sonde_trace_line_get(&line, i);
-    gint64 overlap_ns =
-        (gint64)(MIN(sonde_trace_line_get_end(&line, i), to_ns) - MAX(sample.time_ns, from_ns));
+    guint64 end_ns =
+        MAX(sonde_trace_line_get_end(&line, i), sample.time_ns + (ns_per_weight != NULL));
+    gint64 overlap_ns = (gint64)(MIN(end_ns, to_ns) - MAX(sample.time_ns, from_ns));
     if (!sample.context || overlap_ns <= 0)
       continue;
+    double ns = scale * (double)overlap_ns;
+    if (ns_per_weight)
+      ns *= ns_per_weight[sample.metric] * (double)(gint64)sample.weight /
+            (double)(gint64)(end_ns - sample.time_ns);
     guint is_waiting = scan->trace->waits.by_metric[sample.metric];
-    add(&sink, sample.context * 2 + is_waiting, scale * (double)overlap_ns);
+    add(&sink, sample.context * 2 + is_waiting, ns);
     if (classes)
-      sink.by_class[classes[sample.context] * 2 + is_waiting] += scale * (double)overlap_ns;
+      sink.by_class[classes[sample.context] * 2 + is_waiting] += ns;
   }
 }
 
@@ -160,7 +176,7 @@ static void add_lines(gpointer sums, gpointer data) {
     // Neighbours in the result would share a cache line between the workers.
     double by_class[SONDE_MAX_TIME_CLASSES * 2] = {0};
     add_line(scan, g_array_index(profiles, guint32, i), (Sink){sums, NULL, by_class});
-    if (scan->split)
+    if (scan->split && scan->split->ns)
       memcpy(scan->split->ns[i], by_class, sizeof by_class);
   }
 }

@@ -25,12 +25,14 @@ double *sonde_trace_add_up_time(const SondeTrace *trace, const SondeRegion *regi
 
 enum { SONDE_MAX_TIME_CLASSES = 8 };
 
+// All zero if only the sums are wanted.
 typedef struct {
   const guint8 *class_by_context;
   double (*ns)[SONDE_MAX_TIME_CLASSES][2]; // For each profile of the region: running, and waiting.
 } SondeTimeSplit;
 
-// The same for all samples, whose time it also splits by profile and class.
+// The same for all samples, whose time it also splits by profile and class. Where a sample has a
+// weight, that is its time: short waits and the work between them crowd each other in the trace.
 double *sonde_trace_split_time(const SondeTrace *trace, const SondeRegion *region,
                                const SondeTimeSplit *split, const SondeJob *job, GError **error);
 
