@@ -86,12 +86,12 @@ static void show_context(GSimpleAction *, GVariant *target, gpointer data) {
 
 static void show_notice(SondeRunPage *self) {
   const SondeFacts *facts = sonde_database_get_facts(self->run->database);
-  guint count = (facts ? facts->notes->len : 0) + (self->run->load_failure != NULL);
+  const GPtrArray *notes = sonde_database_get_notes(self->run->database);
+  guint count = notes->len + (self->run->load_failure != NULL);
   gtk_widget_set_visible(self->notice, count > 0);
   if (!count)
     return;
-  const char *first =
-      facts && !self->run->load_failure ? facts->notes->pdata[0] : self->run->load_failure;
+  const char *first = self->run->load_failure ? self->run->load_failure : notes->pdata[0];
   g_autofree char *text = g_strdup_printf(
       ngettext("%s There is %u more note.", "%s There are %u more notes.", count - 1), first,
       count - 1);

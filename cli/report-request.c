@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 static const char *const view_names[] = {
-    "summary",    "functions", "top-down", "bottom-up", "flat",    "callers",
-    "callees",    "flame",     "source",   "assembly",  "by-rank", "sorted",
-    "histogram",  "timeline",  "stacks",   "parallel",  "balance", "causes",
-    "mpi",        "sizes",     "matrix",   "messages",  "files",   "io-sizes",
-    "tracks",     "split",     "use",      "findings",  "hottest", "loops",
-    "assessment", "totals",    "changes",  "scaling",   "losses",  NULL};
+    "summary",  "functions", "top-down", "bottom-up", "flat",       "callers",   "callees",
+    "flame",    "source",    "assembly", "by-rank",   "sorted",     "histogram", "timeline",
+    "stacks",   "parallel",  "balance",  "causes",    "mpi",        "sizes",     "matrix",
+    "messages", "files",     "io-sizes", "tracks",    "split",      "use",       "findings",
+    "kernels",  "copies",    "hottest",  "loops",     "assessment", "totals",    "changes",
+    "scaling",  "losses",    NULL};
 static const char *const output_names[] = {"text", "csv",        "json", "folded", "png",
                                            "svg",  "trace-json", "html", NULL};
 
@@ -193,6 +193,7 @@ gboolean sonde_report_request_parse(SondeReportRequest *self, int *argc, char **
          "  summary (the default)                the overview; also html\n"
          "  findings                             what to fix first\n"
          "  split, use, hottest, loops, assessment   the overview’s other parts\n"
+         "  kernels, copies                      what a GPU did\n"
          "  totals, changes; scaling, losses     of a comparison; of a scaling study\n"
          "  functions, top-down, bottom-up, flat, stacks\n"
          "  callers, callees, source, assembly   of the dearest function, or of --scope\n"

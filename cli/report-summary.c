@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include "command.h"
+#include "insight/study/study.h"
 #include "query/description.h"
 #include "query/search.h"
 #include "query/wording.h"
@@ -68,7 +69,9 @@ void sonde_report_print_title(const SondeReport *report) {
   g_autofree char *title =
       sonde_dup_printable(facts ? facts->command : sonde_database_get_title(database));
   g_autofree char *size = sonde_describe_size(database);
-  printf("%s\n%s\n", title, size);
+  puts(title);
+  if (!sonde_study_get_kind(database))
+    puts(size);
 }
 
 int sonde_report_summary(const SondeReport *report) {

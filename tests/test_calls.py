@@ -16,7 +16,8 @@ def record(trial: Trial, compiler: str, *arguments: str) -> str:
 
 @pytest.mark.parametrize("compiler", [
     "g++ -O2 -g -finstrument-functions", "g++ -O2 -finstrument-functions", "g++ -O2 -g -pg",
-    "g++ -O0 -g -pg -finstrument-functions", "clang++ -O2 -g -finstrument-functions", "clang++ -O1 -pg"])
+    "g++ -O0 -g -pg -finstrument-functions", "clang++ -O2 -g -finstrument-functions",
+    "clang++ -O1 -pg"])
 def test_counts_are_exact_on_each_path(trial: Trial, compiler: str) -> None:
     record(trial, compiler)
     functions, tree = trial.rows("functions"), trial.rows("top-down", "--depth", "9")

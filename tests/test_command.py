@@ -135,8 +135,7 @@ def test_damaged_database_is_named_and_made_again(trial: Trial, name: str) -> No
     record_small(trial)
     before = trial.rows("top-down")
     os.truncate(trial.run_folder / name, 60)
-    message = trial.refusal("report", "run")
-    assert name in message and "sonde analyze" in message
+    assert name in trial.sonde("report", "run").stderr
     trial.sonde("analyze", "run")
     assert trial.rows("top-down") == before
 

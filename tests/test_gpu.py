@@ -100,6 +100,31 @@ def test_idle_time_is_charged_to_what_the_cpu_did(gpu: Gpu) -> None:
     assert cost(functions, "polish", "GPU idle (I)") > 0.1 > cost(functions, "smooth", "GPU idle (I)")
 
 
+def test_summary_lists_kernels_and_copies(gpu: Gpu) -> None:
+    gpu.record()
+    blur, scale = gpu.trial.rows("kernels")
+    assert [(row["name"], row["count"], row["blocks"], row["threads per block"], row["registers"])
+            for row in (blur, scale)] == [(BLUR, "250", "65536", "256", "16"), (SCALE, "50", "65536", "256", "16")]
+    assert float(blur["time"]) == pytest.approx(delivered_seconds(name="_Z4blurPKfPf"))
+    assert float(blur["min"]) < float(blur["mean"]) < float(blur["max"]) < 1e-4
+    upload, download = gpu.trial.rows("copies")
+    assert (upload["name"], int(upload["bytes"]), download["name"]) == ("<copy to GPU>", MIB_64, "<copy from GPU>")
+    assert float(upload["bytes per second"]) == pytest.approx(MIB_64 / delivered_seconds(name="HtoD"))
+    assert "3 GPU streams" in gpu.trial.sonde("report", "run").stdout
+
+
+@pytest.mark.parametrize("kind, calls", [
+    (None, [("kernel", 0, 0.003)] * 100), ("gpu-idle", [("kernel", 0.3, 0.001)]),
+    ("gpu-copies", [("HtoD", 0, 0.003)] * 100), ("tiny-kernels", [("kernel", 0, 3e-6)] * 20000)],
+    ids=["healthy", "idle", "copies", "tiny"])
+def test_findings(gpu: Gpu, kind: str | None, calls: list[tuple[str, float, float]]) -> None:
+    gpu.invent(("HtoD", 0, 0.01), ("kernel", 0, 0.1), *calls)
+    gpu.record(["0", "1", "1", str(len(calls))])
+    found = {row["kind"]: row["scope"] for row in gpu.trial.rows("findings")
+             if row["kind"] in ("gpu-idle", "gpu-copies", "tiny-kernels")}
+    assert (found.get(kind) in ("polish", "make_calls")) if kind else not found
+
+
 def test_each_rank_has_its_streams(gpu: Gpu) -> None:
     need("mpirun.openmpi")
     gpu.record(launcher=("mpirun.openmpi", "-np", "2"))

@@ -37,12 +37,15 @@ void sonde_column_choice_meet(SondeColumnChoice *self, const SondeMetrics *metri
 
 // Counted calls bring many metrics. Of those, only the inclusive side of the telling ones shows.
 static gboolean is_usual(const SondeCosts *costs, guint column) {
-  static const char *const telling[] = {"MPI time",        "MPI bytes sent", "Wait caused",
-                                        "OpenMP wait",     "Bytes written",  "Bytes read",
-                                        "Bytes allocated", "Bytes leaked",   NULL};
+  static const char *const telling[] = {
+      "MPI time",   "MPI bytes sent",  "Wait caused",  "OpenMP wait", "Bytes written",
+      "Bytes read", "Bytes allocated", "Bytes leaked", "GPU time",    "GPU idle",
+      NULL};
   static const char *const others[] = {
-      "MPI calls",   "MPI bytes received", "I/O time",        "I/O calls",   "Bytes at peak",
-      "Allocations", "OpenMP work",        "OpenMP overhead", "Serial time", NULL};
+      "MPI calls",         "MPI bytes received", "I/O time",     "I/O calls",
+      "Bytes at peak",     "Allocations",        "OpenMP work",  "OpenMP overhead",
+      "Serial time",       "GPU operations",     "Bytes to GPU", "Bytes from GPU",
+      "Bytes within GPUs", "GPU sync time",      "GPU syncs",    NULL};
   const char *name = costs->metrics[column / 2].name;
   gboolean is_crowded = costs->n_metrics > 4 && g_str_equal(name, "Wait time");
   return sonde_costs_get_total(costs, column / 2) != 0 && !g_strv_contains(others, name) &&

@@ -51,22 +51,14 @@ void sonde_inquiry_report(SondeInquiry *self, SondeFinding finding, const char *
 }
 
 SondeListing *sonde_list_findings(const SondeEvidence *evidence, const SondeHotCode *code) {
-  static SondeFindingRule *const rules[] = {sonde_rule_imbalance,
-                                            sonde_rule_serial,
-                                            sonde_rule_late_sender,
-                                            sonde_rule_tiny_messages,
-                                            sonde_rule_lock_contention,
-                                            sonde_rule_small_io,
-                                            sonde_rule_repeated_io,
-                                            sonde_rule_allocation_churn,
-                                            sonde_rule_leak,
-                                            sonde_rule_oversubscription,
-                                            sonde_rule_binding,
-                                            sonde_rule_unoptimised,
-                                            sonde_rule_vectors,
-                                            sonde_rule_divisions,
-                                            sonde_rule_library_calls,
-                                            sonde_rule_stalls};
+  static SondeFindingRule *const rules[] = {
+      sonde_rule_imbalance,        sonde_rule_serial,           sonde_rule_late_sender,
+      sonde_rule_tiny_messages,    sonde_rule_lock_contention,  sonde_rule_small_io,
+      sonde_rule_repeated_io,      sonde_rule_allocation_churn, sonde_rule_leak,
+      sonde_rule_oversubscription, sonde_rule_binding,          sonde_rule_unoptimised,
+      sonde_rule_vectors,          sonde_rule_divisions,        sonde_rule_library_calls,
+      sonde_rule_stalls,           sonde_rule_gpu_idle,         sonde_rule_gpu_copies,
+      sonde_rule_tiny_kernels};
   static const SondeListingColumn columns[] = {{"kind"},
                                                {"scope"},
                                                {"seconds", N_("At most"), "s"},

@@ -6,6 +6,7 @@ insight = declare_dependency(
     'rules/late-sender.c', 'rules/leak.c', 'rules/library-calls.c', 'rules/lock-contention.c',
     'rules/oversubscription.c', 'rules/repeated-io.c', 'rules/serial.c', 'rules/small-io.c',
     'rules/stalls.c', 'rules/tiny-messages.c', 'rules/unoptimised.c', 'rules/vectors.c',
+    'rules/gpu-copies.c', 'rules/gpu-idle.c', 'rules/tiny-kernels.c',
     'study/building.c', 'study/comparison.c', 'study/hindrance.c', 'study/matching.c',
     'study/scaling.c', 'study/significance.c', 'study/study.c',
     dependencies: query),

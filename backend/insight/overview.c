@@ -1,6 +1,7 @@
 #include "overview.h"
 
 #include "assessment.h"
+#include "query/gpu-summary.h"
 #include "query/wording.h"
 #include "ranking.h"
 #include "study/comparison.h"
@@ -14,6 +15,8 @@
 enum { NAME_ROOM = 50, MOST_ROWS = 30 };
 
 static const char no_samples[] = N_("There are no samples here."),
+                  no_gpu[] = N_(
+                      "There is no such work of a GPU here. Record with “-e gpu” to measure it."),
                   no_comparison[] = N_("This is no comparison. “sonde compare” makes one."),
                   no_scaling[] = N_("This is no scaling study. “sonde scaling” makes one.");
 
@@ -23,6 +26,8 @@ const SondeOverviewHeading sonde_overview_headings[] = {
     {N_("Processor Use"), N_("How many threads did what, over time"), N_("This needs a trace.")},
     {N_("Findings"), N_("By the elapsed time that fixing each could save at most"),
      N_("No rule has found a problem that costs 4% of the time or more."), 5},
+    {N_("GPU Kernels"), N_("Blocks and threads a block are means over the launches"), no_gpu, 6},
+    {N_("GPU Copies"), N_("The share is of all the GPU’s time"), no_gpu, 4},
     {N_("Hottest Functions"), N_("By their own cost, without what they call"), no_samples, 6},
     {N_("Hottest Loops"), N_("The time is that of the busiest thread"),
      N_("There are no hot loops here."), 6},
@@ -42,6 +47,7 @@ static const SondeListingColumn use_columns[] = {{"from", N_("From"), SONDE_MOME
                                                  {"openmp", N_("OpenMP runtime"), SONDE_RATIO_UNIT},
                                                  {"io", N_("I/O"), SONDE_RATIO_UNIT},
                                                  {"waiting", N_("Waiting"), SONDE_RATIO_UNIT},
+                                                 {"gpu", N_("GPU"), SONDE_RATIO_UNIT},
                                                  {0}};
 
 static SondeListing *list_split(const SondeEvidence *evidence) {
@@ -167,7 +173,8 @@ static gboolean fill_run(SondeOverview *self, SondeSheet *sheet, const SondeJob 
                           evidence->elapsed,
                           evidence->n_threads,
                           {list_split(evidence), list_use(evidence),
-                           sonde_list_findings(evidence, &code), list_functions(sheet),
+                           sonde_list_findings(evidence, &code), sonde_list_kernels(sheet->costs),
+                           sonde_list_copies(sheet->costs), list_functions(sheet),
                            list_loops(evidence, &code), sonde_assess_functions(evidence)}};
   self->verdict = sonde_dup_verdict(evidence, self);
   return TRUE;

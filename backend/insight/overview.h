@@ -8,6 +8,8 @@ typedef enum {
   SONDE_OVERVIEW_SPLIT, // A row for each SondeActivity that has time.
   SONDE_OVERVIEW_USE,   // In steps of time, the mean number of threads in each activity.
   SONDE_OVERVIEW_FINDINGS,
+  SONDE_OVERVIEW_KERNELS,
+  SONDE_OVERVIEW_COPIES,
   SONDE_OVERVIEW_FUNCTIONS,
   SONDE_OVERVIEW_LOOPS,
   SONDE_OVERVIEW_ASSESSMENT,

@@ -17,7 +17,12 @@ static char *blame_finding(const SondeOverview *overview) {
       {"tiny-messages",
        N_("The many tiny messages of %s bound this run, and cost up to %s of its time.")},
       {"lock-contention",
-       N_("A lock that is held in %s bounds this run, and costs up to %s of its time.")}};
+       N_("A lock that is held in %s bounds this run, and costs up to %s of its time.")},
+      {"gpu-idle", N_("The GPU idles while %s runs, which costs up to %s of this run’s time.")},
+      {"gpu-copies",
+       N_("The copies of %s to and from the GPU bound this run, and cost up to %s of its time.")},
+      {"tiny-kernels",
+       N_("The many tiny kernels of %s bound this run, and cost up to %s of its time.")}};
   for (guint i = 0; i < overview->parts[SONDE_OVERVIEW_FINDINGS]->rows->len; i++) {
     const SondeListingRow *finding = sonde_listing_get(overview->parts[SONDE_OVERVIEW_FINDINGS], i);
     double share = finding->cells[SONDE_FINDING_SECONDS].number / overview->elapsed;
@@ -69,7 +74,9 @@ static char *blame_activity(const SondeEvidence *evidence) {
       [SONDE_ACTIVITY_IO] =
           N_("I/O bounds this run, with %s of the time; %s spends the most on it."),
       [SONDE_ACTIVITY_WAITING] =
-          N_("Waiting bounds this run, with %s of the time; %s waits the longest.")};
+          N_("Waiting bounds this run, with %s of the time; %s waits the longest."),
+      [SONDE_ACTIVITY_GPU] =
+          N_("The GPU bounds this run, with %s of the CPU’s time; %s waits for it the longest.")};
   // Threads that wait for a busy one bound nothing.
   const double *seconds = evidence->busiest ? evidence->busiest->seconds : evidence->by_activity;
   SondeActivity most = SONDE_ACTIVITY_COMPUTING;

@@ -185,8 +185,9 @@ void sonde_overview_write_html(const SondeOverview *self, const SondeCosts *cost
       title);
   fprintf(stream, "<style>%s</style></head><body>\n", style);
   put(stream, "<p class=\"dim\">%s · %s</p><h1>%s</h1>\n", title, subject, self->verdict);
-  for (guint i = 0; facts && i < facts->notes->len; i++)
-    put(stream, "<article>⚠ %s</article>\n", (const char *)facts->notes->pdata[i]);
+  const GPtrArray *notes = sonde_database_get_notes(database);
+  for (guint i = 0; i < notes->len; i++)
+    put(stream, "<article>⚠ %s</article>\n", (const char *)notes->pdata[i]);
   for (SondeOverviewPart part = 0; part < SONDE_N_OVERVIEW_PARTS; part++)
     if (sonde_overview_has(self, part) || (part == SONDE_OVERVIEW_FINDINGS && self->parts[part]))
       put_part(stream, self, part);

@@ -13,6 +13,7 @@ static const SondeListingColumn unit_columns[] = {{"rank", N_("Rank"), SONDE_IND
                                                   {"openmp", N_("OpenMP runtime"), "s"},
                                                   {"io", N_("I/O"), "s"},
                                                   {"waiting", N_("Waiting"), "s"},
+                                                  {"gpu", N_("GPU"), "s"},
                                                   {0}};
 
 static const SondeListingColumn efficiency_columns[] = {

@@ -19,8 +19,11 @@ static double get_elapsed_seconds(const SondeDatabase *database) {
 }
 
 char *sonde_describe_size(const SondeDatabase *database) {
-  guint n_profiles, n_ranks = sonde_database_count_ranks(database);
-  sonde_database_get_profiles(database, &n_profiles);
+  guint n_profiles, n_streams = 0, n_ranks = sonde_database_count_ranks(database);
+  const SondeProfile *profiles = sonde_database_get_profiles(database, &n_profiles);
+  for (guint i = 0; i < n_profiles; i++)
+    n_streams += profiles[i].gpu_stream >= 0;
+  n_profiles -= n_streams;
   g_autofree char *elapsed = sonde_format_value(get_elapsed_seconds(database), "s");
   GString *text = g_string_new(elapsed);
   if (n_ranks)
@@ -29,6 +32,9 @@ char *sonde_describe_size(const SondeDatabase *database) {
   if (n_profiles)
     g_string_append_printf(g_string_append(text, text->len ? ", " : ""),
                            ngettext("%u thread", "%u threads", n_profiles), n_profiles);
+  if (n_streams)
+    g_string_append_printf(g_string_append(text, text->len ? ", " : ""),
+                           ngettext("%u GPU stream", "%u GPU streams", n_streams), n_streams);
   return g_string_free(text, FALSE);
 }
 

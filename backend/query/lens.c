@@ -15,20 +15,23 @@ static const struct {
                                     {"mpi", N_("MPI"), 0x3584e4},
                                     {"openmp", N_("OpenMP runtime"), 0xa347ba},
                                     {"io", N_("I/O"), 0xff7800},
-                                    {"waiting", N_("Waiting"), 0x8b8e94}};
+                                    {"waiting", N_("Waiting"), 0x8b8e94},
+                                    {"gpu", N_("GPU"), 0xf5c211}};
 
 SondeColour sonde_activity_get_colour(SondeActivity activity) {
   return activities[activity].colour;
 }
 
-// Whatever MPI or a file function calls is part of it. OpenMP's runtime calls the program back.
+// Whatever MPI, CUDA or a file function calls is part of it. OpenMP's runtime calls the program
+// back.
 static SondeActivity find_activity(SondeLibrary library, SondeActivity caller) {
-  if (caller == SONDE_ACTIVITY_IO || caller == SONDE_ACTIVITY_MPI)
+  if (caller == SONDE_ACTIVITY_IO || caller == SONDE_ACTIVITY_MPI || caller == SONDE_ACTIVITY_GPU)
     return caller;
   static const SondeActivity by_library[] = {[SONDE_LIBRARY_NONE] = SONDE_ACTIVITY_COMPUTING,
                                              [SONDE_LIBRARY_MPI] = SONDE_ACTIVITY_MPI,
                                              [SONDE_LIBRARY_OPENMP] = SONDE_ACTIVITY_OPENMP,
-                                             [SONDE_LIBRARY_IO] = SONDE_ACTIVITY_IO};
+                                             [SONDE_LIBRARY_IO] = SONDE_ACTIVITY_IO,
+                                             [SONDE_LIBRARY_GPU] = SONDE_ACTIVITY_GPU};
 
   return library == SONDE_LIBRARY_SYSTEM ? caller : by_library[library];
 }

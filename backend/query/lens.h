@@ -10,7 +10,8 @@ typedef enum {
   SONDE_ACTIVITY_MPI,
   SONDE_ACTIVITY_OPENMP,
   SONDE_ACTIVITY_IO,
-  SONDE_ACTIVITY_WAITING, // In none of the three before it.
+  SONDE_ACTIVITY_WAITING, // In none of the others.
+  SONDE_ACTIVITY_GPU,     // In its runtime, mostly waiting for it. On a stream, its work.
   SONDE_N_ACTIVITIES
 } SondeActivity;
 

@@ -27,7 +27,9 @@ static gboolean is_packaged(const SondeCallTree *tree) {
 static SondeLibrary classify_module(const Rules *rules, const char *name, const char *path) {
   SondeRuntime runtime = sonde_find_runtime(name);
   if (runtime)
-    return runtime == SONDE_RUNTIME_MPI ? SONDE_LIBRARY_MPI : SONDE_LIBRARY_OPENMP;
+    return runtime == SONDE_RUNTIME_MPI    ? SONDE_LIBRARY_MPI
+           : runtime == SONDE_RUNTIME_CUDA ? SONDE_LIBRARY_GPU
+                                           : SONDE_LIBRARY_OPENMP;
   return sonde_pattern_matches(rules->runtime, name) ||
                  (!rules->is_packaged && sonde_pattern_matches(rules->system_folder, path))
              ? SONDE_LIBRARY_SYSTEM
@@ -49,6 +51,9 @@ static SondeLibrary classify(const SondeCallTree *tree, const Rules *rules, cons
     return outer;
   if (g_str_has_prefix(scope->name, SONDE_OPENMP_PREFIX))
     return SONDE_LIBRARY_OPENMP;
+  if ((!scope->file && sonde_is_cuda_function(scope->name)) ||
+      g_str_has_prefix(scope->name, "<gpu "))
+    return SONDE_LIBRARY_GPU;
   // MPI may be linked statically.
   const char *name = scope->name + (g_ascii_toupper(*scope->name) == 'P');
   if (g_str_has_prefix(name, "MPI_"))
@@ -61,7 +66,7 @@ static SondeLibrary classify(const SondeCallTree *tree, const Rules *rules, cons
 SondeLibrary *sonde_classify_scopes(const SondeCallTree *tree) {
   g_autoptr(GRegex) runtime = compile(
       "^(\\[|ld-|ld64|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran|quadmath|"
-      "monitor|hpcrun|cuda|cudart|cupti|nvidia-[\\w-]+|amdhip64|hsa-runtime64|uc[mpst]|fabric|"
+      "monitor|hpcrun|nvidia-[\\w-]+|amdhip64|hsa-runtime64|uc[mpst]|fabric|"
       "ibverbs|"
       "psm\\w*|hwloc|numa|event\\w*)[.-])");
   g_autoptr(GRegex) system_folder = compile("^(/usr)?/lib(64)?/");

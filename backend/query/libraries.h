@@ -9,6 +9,7 @@ typedef enum __attribute__((packed)) {
   SONDE_LIBRARY_MPI,
   SONDE_LIBRARY_OPENMP,
   SONDE_LIBRARY_IO, // The system's functions for files.
+  SONDE_LIBRARY_GPU,
 } SondeLibrary;
 
 // By scope. Only those of modules, files and functions say anything.

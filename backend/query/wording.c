@@ -37,7 +37,8 @@ char *sonde_format_power_of_two(double bytes) {
 
 char *sonde_format_percent(double share) {
   // Translators: a percentage, such as 12.5%.
-  return isnan(share) ? g_strdup("") : g_strdup_printf(_("%.1f%%"), 100 * share);
+  return isnan(share) ? g_strdup("")
+                      : g_strdup_printf(_("%.1f%%"), fabs(share) < 5e-4 ? 0 : 100 * share);
 }
 
 char *sonde_format_moment(double ns, double step_ns) {

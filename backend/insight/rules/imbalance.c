@@ -20,6 +20,22 @@ static guint32 find_excess(const SondeEvidence *evidence, double *most, double *
   return node;
 }
 
+// Threads that a program starts for one phase after another do not wait for each other.
+static gboolean have_begun_together(const SondeEvidence *evidence) {
+  const SondeDatabase *database = evidence->tree->database;
+  SondeTraceLine busiest = sonde_database_get_trace_line(database, evidence->busiest->profile);
+  guint n_together = 0;
+  for (guint i = 0; busiest.length && i < evidence->n_threads; i++) {
+    SondeTraceLine line = sonde_database_get_trace_line(
+        database, g_array_index(evidence->balance.threads, SondeThreadTime, i).profile);
+    guint64 from_ns = busiest.elements[0].time_ns,
+            to_ns = busiest.elements[busiest.length - 1].time_ns;
+    n_together += line.length && line.elements[0].time_ns < from_ns + (to_ns - from_ns) / 4 * 3 &&
+                  line.elements[line.length - 1].time_ns > from_ns + (to_ns - from_ns) / 100;
+  }
+  return evidence->n_ranks == evidence->n_threads || n_together >= 0.75 * evidence->n_threads;
+}
+
 void sonde_rule_imbalance(SondeInquiry *self) {
   const SondeEvidence *evidence = self->evidence;
   if (evidence->n_threads < 2 || !evidence->busiest)
@@ -33,7 +49,7 @@ void sonde_rule_imbalance(SondeInquiry *self) {
   guint32 node = find_excess(evidence, &most, &mean);
   double lead = sonde_thread_time_get_useful(evidence->busiest) -
                 sonde_evidence_add_up(evidence, evidence->useful) / evidence->n_threads;
-  double steady = node ? fmin(most - mean, lead) : 0;
+  double steady = node && have_begun_together(evidence) ? fmin(most - mean, lead) : 0;
   g_autofree double *blame =
       sonde_evidence_dup_blame(evidence, SONDE_AT_BARRIER, SONDE_AT_COLLECTIVE);
   double waited = sonde_evidence_add_up(evidence, blame),

@@ -2,6 +2,16 @@
 // widest ones are left alone where those are of 512 bits, as compilers prefer them with reason.
 #include "../rule.h"
 
+// The user has not compiled what came with the system.
+static const char *advise(const SondeEvidence *evidence, guint32 node, const char *for_own_code) {
+  const char *module = sonde_database_get_module(
+      evidence->tree->database, evidence->tree->scopes[evidence->tree->nodes[node].scope].module);
+  return module && g_str_has_prefix(module, "/usr/lib")
+             ? _("It lies in a library that came with the system. Use a build of that for this "
+                 "processor, or a tuned one such as OpenBLAS for BLAS.")
+             : for_own_code;
+}
+
 void sonde_rule_vectors(SondeInquiry *self) {
   guint offered = self->code->offered_bits;
   for (guint i = 0; i < self->code->loops->len; i++) {
@@ -19,21 +29,25 @@ void sonde_rule_vectors(SondeInquiry *self) {
           self,
           (SondeFinding){
               "scalar-loop", _("Scalar loop"),
-              _("Compile with -O3 -march=native. A sum also needs “omp simd reduction” or "
-                "-ffast-math, pointers may need “restrict”, and a loop that branches or follows "
-                "indexes may need another form. The compiler says what stops it "
-                "with -fopt-info-vec-missed or -Rpass-analysis=loop-vectorize."),
+              advise(self->evidence, loop->node,
+                     _("Compile with -O3 -march=native. A sum also needs “omp simd reduction” or "
+                       "-ffast-math, pointers may need “restrict”, and a loop that branches or "
+                       "follows "
+                       "indexes may need another form. The compiler says what stops it "
+                       "with -fopt-info-vec-missed or -Rpass-analysis=loop-vectorize.")),
               seconds, loop->node},
           _("This loop in %s takes %s and computes one number at a time. The processor has vectors "
             "of %u bits."),
           name, spent, offered);
     else
-      sonde_inquiry_report(self,
-                           (SondeFinding){"narrow-vectors", _("Narrow vectors"),
-                                          _("Compile for this processor, with -march=native."),
-                                          seconds, loop->node},
-                           _("This loop in %s takes %s with vectors of %u bits. The processor has "
-                             "vectors of %u bits."),
-                           name, spent, loop->vector_bits, offered);
+      sonde_inquiry_report(
+          self,
+          (SondeFinding){"narrow-vectors", _("Narrow vectors"),
+                         advise(self->evidence, loop->node,
+                                _("Compile for this processor, with -march=native.")),
+                         seconds, loop->node},
+          _("This loop in %s takes %s with vectors of %u bits. The processor has "
+            "vectors of %u bits."),
+          name, spent, loop->vector_bits, offered);
   }
 }

@@ -78,9 +78,7 @@ static const Source *get_source(Run *self, guint32 id) {
     return source;
   const SondeDatabase *database = self->tree->database;
   const SondeSourceFile *file = sonde_database_get_file(database, id);
-  g_autofree char *copy =
-      file->copy ? g_build_filename(sonde_database_get_files_folder(database), file->copy, NULL)
-                 : NULL;
+  g_autofree char *copy = sonde_database_dup_source_copy(database, id);
   g_autofree char *text = sonde_source_read((const char *[]){copy, NULL});
   source = g_new(Source, 1);
   *source = (Source){id ? add_file(self, file->path, text ? text : "") : 0,
