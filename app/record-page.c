@@ -144,8 +144,9 @@ static void fill_from_settings(SondeRecordPage *self) {
 
 void sonde_record_page_show_example(SondeRecordPage *self, gboolean is_example) {
   g_autofree char *example = sonde_installation_dup_path(SONDE_PART_EXAMPLE);
-  if (is_example) {
+  if (!sonde_record_page_is_recording(self))
     gtk_toggle_button_set_active(self->starts_program, TRUE);
+  if (is_example) {
     g_autofree char *folder = sonde_dup_own_runs_folder();
     for (int i = 0; i < SONDE_N_TYPED_FIELDS; i++)
       gtk_editable_set_text(self->fields[i], "");

@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE(SondeRecordPage, sonde_record_page, SONDE, RECORD_PAGE, Adw
 // Records what the form says, or shows what is wrong with it.
 void sonde_record_page_start(SondeRecordPage *page);
 
-// Fills the form with the example, which is not remembered, or back with the user's own.
+// Turns the form to a program: the example, which is not remembered, or the user's own.
 void sonde_record_page_show_example(SondeRecordPage *page, gboolean is_example);
 void sonde_record_page_stop(SondeRecordPage *page);
 

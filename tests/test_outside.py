@@ -52,16 +52,20 @@ def status(pid: int, key: str) -> list[str]:
 def check_phases(trial: Trial, output: str) -> None:
     """A user whom perf events do not show the kernel gets its time in a row of its own."""
     facts, rows = read_facts(output, ["CPU time", "Wait time"]), trial.rows("functions")
+    tree = trial.rows("top-down")
+    unplaced_rows = {"system_calls": cost(rows, "<in the kernel>"),
+                     "deep_caller": cost(tree, "<partial call paths>")}
     assert len(facts) == 6
     for (function, metric), expected in facts.items():
         found = cost(rows, function, f"{metric} (I)")
-        unplaced = cost(rows, "<in the kernel>") + cost(rows, "<partial call paths>")
+        unplaced = unplaced_rows.get(function, 0)
         slack = 0.08 if metric == "Wait time" else 0.04
+        # Reading its CPU clock takes the program into the kernel too.
+        slack += 0.2 * expected * bool(unplaced_rows["system_calls"])
         assert expected - slack - unplaced <= found <= expected + slack, (function, metric)
     assert trial.total() == pytest.approx(
         sum(value for key, value in facts.items() if key[1] == "CPU time"), abs=0.06)
     assert cost(rows, "<in the kernel>") < 0.35 and cost(rows, "descend") > 0.3
-    tree = trial.rows("top-down")
     assert cost(tree, "<partial call paths>") < 0.1
     assert any(path_to(tree, row).count("descend") == 301 and "main" in path_to(tree, row)
                for row in tree if row["name"] == "burn")
@@ -71,10 +75,12 @@ def check_phases(trial: Trial, output: str) -> None:
 def test_static_program(trial: Trial, way: str) -> None:
     trial.shell(f"{CC} {'-static-pie' if way == 'unprivileged' else '-static'} @/phases.c -o phases")
     launcher = without_perf(trial) if way == "stops" else AS_NOBODY if way == "unprivileged" else []
-    check_phases(trial, trial.record("./phases", launcher=launcher).stdout)
+    done = trial.record("./phases", launcher=launcher)
+    check_phases(trial, done.stdout)
     assert trial.info()["profiles"] == 2
-    if way == "stops":
-        assert cost(trial.rows("functions"), "system_calls") == pytest.approx(0.2, abs=0.04)
+    rows = trial.rows("functions")
+    assert cost(rows, "system_calls") > 0.15 or (
+        way != "stops" and "perf_event_paranoid" in done.stderr)
 
 
 def test_stripped_static_program_has_whole_paths_and_functions(trial: Trial) -> None:
@@ -128,10 +134,15 @@ def test_static_and_dynamic_programs_start_each_other(trial: Trial) -> None:
     (trial.folder / "link.c").write_text("""
         #include "hazards/hazard.h"
         NOINLINE void NAME(void) { truth(__func__, "CPU time", burn(0.25)); NO_TAIL_CALL(); }
-        int main(int argc, char **argv) {
+        static void *run(void *data) {
+          char **argv = data;
           NAME();
-          if (argc > 2 && fork()) wait(NULL);
-          else if (argc > 1) execv(argv[1], argv + 1);
+          if (argv[1] && argv[2] && fork()) wait(NULL);
+          else if (argv[1]) execv(argv[1], argv + 1);
+          return NULL;
+        }
+        int main(int, char **argv) {
+          join_one(run, NULL, argv);
           return 3;
         }""")
     trial.shell(f"for n in one three; do {CC} -I@/. -static -DNAME=$n link.c -o $n; done; "

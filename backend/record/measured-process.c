@@ -181,7 +181,8 @@ static void leave_outside(SondeMeasuredProcess *self) {
   add_count(self, "lost_samples", taken->losses.lost_samples);
   add_count(self, "failed_counters", taken->losses.failed_counters);
   add_count(self, "multiplexed_samples", taken->losses.multiplexed_samples);
-  *taken = (SondeOutsideCounts){.real_cpu_ns = taken->real_cpu_ns};
+  taken->overhead_ns = 0;
+  taken->losses = (SondeRingLosses){0};
   // Otherwise the program's end tells this for all processes at once.
   if (self->image.recording->is_attached)
     sonde_measurement_writer_set_number(self->image.writer, "real_cpu_ns",

@@ -73,7 +73,8 @@ guint64 sonde_measured_thread_get_cpu_ns(const SondeMeasuredThread *self) {
 
 void sonde_measured_thread_forget_past(SondeMeasuredThread *self, guint64 cpu_ns) {
   self->cpu_ns = cpu_ns;
-  sonde_wait_watch_look(self->watch, 0, TRUE);
+  if (self->watch)
+    sonde_wait_watch_look(self->watch, 0, TRUE);
 }
 
 guint32 sonde_measured_thread_locate_mark(const SondeMeasuredThread *self, guint mark) {

@@ -28,7 +28,7 @@ void sonde_measured_thread_add_unseen(SondeMeasuredThread *thread, guint64 weigh
 // Its clock at its last sample.
 guint64 sonde_measured_thread_get_cpu_ns(const SondeMeasuredThread *thread);
 
-// The thread is older than the recording. What its clocks hold now is not counted.
+// Neither its CPU time up to `cpu_ns` nor its waits so far are to be counted.
 void sonde_measured_thread_forget_past(SondeMeasuredThread *thread, guint64 cpu_ns);
 
 // Unwinds from outside, as sonde_remote_target_unwind does, and returns the path's node.

@@ -2,6 +2,7 @@
 
 #include "../proc-files.h"
 
+#include <glib/gi18n.h>
 #include <unistd.h>
 
 struct SondeOutsideProcess {
@@ -104,6 +105,17 @@ static void charge_unseen(const SondeOutsideProcess *self) {
     sonde_measured_thread_add_unseen(first, unseen_ns);
 }
 
+static void explain_kernel_time(const SondeOutsideProcess *self) {
+  enum { WORTH_A_NOTE_NS = 100000000 };
+  if (self->counts->kernel_ns < MAX(WORTH_A_NOTE_NS, self->counts->real_cpu_ns / 10))
+    return;
+  g_autofree char *note =
+      g_strdup_printf(_("Time in the kernel has no call paths, and counts under “%s”. An "
+                        "administrator can allow them with “sysctl kernel.perf_event_paranoid=1”"),
+                      SONDE_KERNEL_ROW);
+  sonde_measurement_writer_set_fact(self->image->writer, "note", note);
+}
+
 void sonde_outside_process_free(SondeOutsideProcess *self) {
   has_same_program(self);
   GHashTableIter threads;
@@ -111,7 +123,9 @@ void sonde_outside_process_free(SondeOutsideProcess *self) {
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
     self->charged_ns += sonde_outside_thread_free(thread);
   charge_unseen(self);
+  self->counts->polled_cpu_ns = self->cpu_ns;
   self->counts->real_cpu_ns += MAX(self->cpu_ns - self->first_cpu_ns, self->charged_ns);
+  explain_kernel_time(self);
   g_hash_table_unref(self->threads);
   sonde_proc_close(self->memory_fd);
   g_free(self);

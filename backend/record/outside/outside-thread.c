@@ -2,8 +2,6 @@
 
 #include "../proc-files.h"
 
-#define KERNEL_ROW "<in the kernel>"
-
 // A sample stands for the time before it that none has met, but only for this many periods.
 enum { MAX_MISSED_SAMPLES = 16 };
 
@@ -67,10 +65,13 @@ static gboolean misses_kernel(const SondeOutsideThread *self) {
          !sonde_stack_ring_sees_kernel(self->ring);
 }
 
-static guint32 locate_unsampled(const SondeOutsideThread *self) {
-  return misses_kernel(self)
-             ? sonde_measured_thread_locate_row(self->measured, KERNEL_ROW)
-             : sonde_measured_thread_locate_mark(self->measured, SONDE_MARK_NO_CALL_PATH);
+static void charge_unsampled(SondeOutsideThread *self, gint64 time_ns, gint64 cpu_ns) {
+  if (misses_kernel(self))
+    self->counts->kernel_ns += MAX(cpu_ns - get_charged_ns(self), 0);
+  charge(self, time_ns, cpu_ns,
+         misses_kernel(self)
+             ? sonde_measured_thread_locate_row(self->measured, SONDE_KERNEL_ROW)
+             : sonde_measured_thread_locate_mark(self->measured, SONDE_MARK_NO_CALL_PATH));
 }
 
 static guint32 locate(SondeOutsideThread *self, const SondeRegisters *registers, SondeMemory *stack,
@@ -89,10 +90,12 @@ static void take_cpu_sample(SondeOutsideThread *self, const SondeRingSample *sam
             self->clocks.run_ns + MAX(since_read_ns, 0) + (gint64)sonde_tick_ns());
   if (self->is_held || time_ns < self->deep_until_ns)
     return;
-  if ((gint64)sample->count > period_ns * 3 / 2 && (sample->follows_loss || misses_kernel(self)))
+  gboolean follows_gap = (gint64)sample->count > period_ns * 3 / 2;
+  if (follows_gap && sample->follows_loss)
     charge(self, time_ns - period_ns, self->ring_cpu_ns - period_ns,
-           sample->follows_loss ? sonde_measured_thread_locate_mark(self->measured, SONDE_MARK_LOST)
-                                : locate_unsampled(self));
+           sonde_measured_thread_locate_mark(self->measured, SONDE_MARK_LOST));
+  else if (follows_gap && misses_kernel(self))
+    charge_unsampled(self, time_ns - period_ns, self->ring_cpu_ns - period_ns);
   charge(self, time_ns, self->ring_cpu_ns, self->last_node = node);
 }
 
@@ -169,7 +172,7 @@ SondeThreadNews sonde_outside_thread_poll(SondeOutsideThread *self, guint64 inte
   gint64 step_ns = MAX(get_period_ns(self), (gint64)interval_ns);
   gint64 debt_ns = self->clocks.run_ns - get_charged_ns(self);
   if (!self->is_held && debt_ns > MAX_MISSED_SAMPLES * step_ns)
-    charge(self, self->clocks_ns, self->clocks.run_ns - step_ns, locate_unsampled(self));
+    charge_unsampled(self, self->clocks_ns, self->clocks.run_ns - step_ns);
   // The clock of a running thread lags by up to a tick.
   if (!self->is_held && sonde_outside_thread_needs_stops(self) &&
       debt_ns + (gint64)sonde_tick_ns() >= get_period_ns(self) && is_running(self))
@@ -190,6 +193,10 @@ static void join_threads(SondeOutsideThread *self, GHashTable *threads, SondeThr
       .follows_exec = is_new && is_main};
   self->measured = g_hash_table_lookup(threads, GINT_TO_POINTER(self->tid));
   if (self->measured) {
+    // Any thread may have called exec, and brought its own clock. Only what is new is start-up.
+    gint64 new_ns = (gint64)(sonde_proc_read_cpu_ns(self->tid) - self->counts->polled_cpu_ns);
+    if (self->counts->polled_cpu_ns)
+      sonde_measured_thread_forget_past(self->measured, MAX(self->clocks.run_ns - new_ns, 0));
     sonde_measured_thread_restart(self->measured, &message);
   } else {
     self->measured = sonde_measured_thread_new(self->image, &message);
@@ -225,10 +232,10 @@ guint64 sonde_outside_thread_free(SondeOutsideThread *self) {
   self->is_held = FALSE;
   drain_ring(self);
   gint64 debt_ns = self->clocks.run_ns - get_charged_ns(self);
-  if (debt_ns > 0)
-    charge(self, self->clocks_ns, self->clocks.run_ns,
-           self->last_node && debt_ns < 3 * get_period_ns(self) ? self->last_node
-                                                                : locate_unsampled(self));
+  if (self->last_node && debt_ns < 3 * get_period_ns(self))
+    charge(self, self->clocks_ns, self->clocks.run_ns, self->last_node);
+  else if (debt_ns > 0)
+    charge_unsampled(self, self->clocks_ns, self->clocks.run_ns);
   guint64 charged_ns = MAX(get_charged_ns(self) - self->first_cpu_ns, 0);
   g_clear_pointer(&self->ring, sonde_stack_ring_free);
   sonde_proc_close(self->clocks_fd);

@@ -5,12 +5,16 @@
 #include "../measured-thread.h"
 #include "stack-ring.h"
 
+#define SONDE_KERNEL_ROW "<in the kernel>"
+
 typedef struct SondeOutsideThread SondeOutsideThread;
 
-// What measuring from outside has cost and lost. These become the facts of the same names.
+// What measuring one process from outside has cost, lost and seen, over all its programs.
 typedef struct {
   SondeRingLosses losses;
   guint64 overhead_ns, real_cpu_ns;
+  guint64 kernel_ns; // Time in the kernel that got no call path.
+  guint64 polled_cpu_ns; // The process's clock at the last poll, or 0.
 } SondeOutsideCounts;
 
 typedef enum {
