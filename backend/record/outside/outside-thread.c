@@ -149,7 +149,12 @@ static gboolean is_running(SondeOutsideThread *self) {
   return sonde_proc_read(self->position_fd, text, sizeof text) && g_str_has_prefix(text, "running");
 }
 
-// A thread that never runs takes none of the memory that may be locked.
+static gboolean has_worked(const SondeOutsideThread *self) {
+  enum { A_LITTLE_NS = 500000 };
+  return self->clocks.run_ns - self->first_cpu_ns >= A_LITTLE_NS;
+}
+
+// A ring is slow to make and takes locked memory, so a thread gets none until it has worked a little.
 static void try_ring(SondeOutsideThread *self) {
   self->has_tried_ring = TRUE;
   self->ring = sonde_stack_ring_new(self->tid, &self->image->recording->events->settings,
@@ -166,7 +171,7 @@ SondeThreadNews sonde_outside_thread_poll(SondeOutsideThread *self, guint64 inte
   if (!read_clocks(self))
     return SONDE_THREAD_HAS_ENDED;
   gboolean has_run = self->clocks.run_ns != run_ns;
-  if (has_run && !self->has_tried_ring)
+  if (!self->has_tried_ring && has_worked(self))
     try_ring(self);
   drain_ring(self);
   gint64 step_ns = MAX(get_period_ns(self), (gint64)interval_ns);
@@ -221,7 +226,7 @@ SondeOutsideThread *sonde_outside_thread_new(SondeMeasuredImage *image, GHashTab
     return NULL;
   }
   join_threads(self, threads, age);
-  if (age == SONDE_THREAD_IS_NEW || is_running(self))
+  if (age == SONDE_THREAD_IS_NEW ? tid == image->pid || has_worked(self) : is_running(self))
     try_ring(self);
   return g_steal_pointer(&self);
 }
