@@ -81,9 +81,10 @@ static void list_processes(gpointer data, const SondeJob *) {
 
 static void take_processes(gpointer owner, gpointer data) {
   SondeProcessPicker *self = owner;
-  g_autoptr(GArray) earlier = self->processes; // The rows point into it until they are replaced.
+  GArray *earlier = self->processes; // The rows point into it until they are replaced.
   self->processes = g_array_ref(*(GArray **)data);
   show_processes(self);
+  g_clear_pointer(&earlier, g_array_unref);
   gtk_widget_grab_focus(GTK_WIDGET(self->search));
 }
 

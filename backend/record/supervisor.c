@@ -196,6 +196,7 @@ guint64 sonde_supervisor_work(SondeSupervisor *self) {
   if (now_ns >= self->next_poll_ns) {
     g_hash_table_foreach_remove(self->processes, drain_process, self);
     poll_from_outside(self, now_ns);
+    sonde_stopper_serve(self->recording.stopper);
     if (now_ns + (self->next_poll_ns ? self->poll_period_ns / 2 : 0) >= self->next_look_ns)
       look_for_waits(self, now_ns);
     if (now_ns >= self->next_flush_ns) {

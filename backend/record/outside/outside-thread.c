@@ -154,7 +154,8 @@ static gboolean has_worked(const SondeOutsideThread *self) {
   return self->clocks.run_ns - self->first_cpu_ns >= A_LITTLE_NS;
 }
 
-// A ring is slow to make and takes locked memory, so a thread gets none until it has worked a little.
+// A ring is slow to make and takes locked memory, so a thread gets none until it has worked a
+// little.
 static void try_ring(SondeOutsideThread *self) {
   self->has_tried_ring = TRUE;
   self->ring = sonde_stack_ring_new(self->tid, &self->image->recording->events->settings,

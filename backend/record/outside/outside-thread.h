@@ -13,7 +13,7 @@ typedef struct SondeOutsideThread SondeOutsideThread;
 typedef struct {
   SondeRingLosses losses;
   guint64 overhead_ns, real_cpu_ns;
-  guint64 kernel_ns; // Time in the kernel that got no call path.
+  guint64 kernel_ns;     // Time in the kernel that got no call path.
   guint64 polled_cpu_ns; // The process's clock at the last poll, or 0.
 } SondeOutsideCounts;
 

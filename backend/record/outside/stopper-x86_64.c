@@ -31,7 +31,7 @@ typedef struct {
 
 struct SondeStopper {
   GPtrArray *held;
-  gboolean gives_up;
+  gboolean has_new, gives_up;
 };
 
 static void free_held(gpointer data) {
@@ -56,6 +56,7 @@ gboolean sonde_stopper_request(SondeStopper *self, pid_t pid, pid_t tid, SondeSt
     return FALSE;
   ptrace(PTRACE_INTERRUPT, tid, 0, 0);
   g_ptr_array_add(self->held, g_memdup2(&(Held){pid, tid, stopped, data}, sizeof(Held)));
+  self->has_new = TRUE;
   return TRUE;
 }
 
@@ -175,10 +176,21 @@ static gboolean serve_one(const SondeStopper *self, Held *held) {
   return TRUE;
 }
 
-void sonde_stopper_serve(SondeStopper *self) {
+static void serve_all(SondeStopper *self) {
   for (guint i = self->held->len; i-- > 0;)
     if (serve_one(self, self->held->pdata[i]))
       g_ptr_array_remove_index_fast(self->held, i);
+}
+
+// A thread on another processor stops within moments. To sleep until then would keep it waiting for
+// the supervisor to be woken.
+void sonde_stopper_serve(SondeStopper *self) {
+  enum { MOMENT_NS = 50000 };
+  guint64 end_ns = self->has_new ? sonde_clock_ns(CLOCK_MONOTONIC) + MOMENT_NS : 0;
+  self->has_new = FALSE;
+  do
+    serve_all(self);
+  while (self->held->len && sonde_clock_ns(CLOCK_MONOTONIC) < end_ns);
 }
 
 static void serve_for(SondeStopper *self, guint64 patience_ns) {

@@ -39,5 +39,5 @@ gboolean sonde_stopper_request(SondeStopper *stopper, pid_t pid, pid_t tid, Sond
 // The thread is still let go properly, but `stopped` is not called.
 void sonde_stopper_cancel(SondeStopper *stopper, pid_t tid);
 
-// Call after each SIGCHLD.
+// Call after each SIGCHLD, and after requests.
 void sonde_stopper_serve(SondeStopper *stopper);
