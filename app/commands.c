@@ -8,30 +8,6 @@ GActionMap *sonde_add_actions(gpointer widget, const char *prefix, const GAction
   return G_ACTION_MAP(group);
 }
 
-void sonde_add_shortcuts(gpointer widget, const SondeShortcut *shortcuts, guint count) {
-  for (gboolean is_local = FALSE; is_local <= TRUE; is_local++) {
-    GtkEventController *controller = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(controller),
-                                      is_local ? GTK_SHORTCUT_SCOPE_LOCAL
-                                               : GTK_SHORTCUT_SCOPE_GLOBAL);
-    // Lists and panes have uses of their own for the arrow keys.
-    gtk_event_controller_set_propagation_phase(controller,
-                                               is_local ? GTK_PHASE_CAPTURE : GTK_PHASE_BUBBLE);
-    for (const SondeShortcut *given = shortcuts; given < shortcuts + count; given++) {
-      g_autofree char *name = NULL;
-      g_autoptr(GVariant) target = NULL;
-      if (given->is_local != is_local ||
-          !g_action_parse_detailed_name(given->action, &name, &target, NULL))
-        continue;
-      GtkShortcut *shortcut = gtk_shortcut_new(gtk_shortcut_trigger_parse_string(given->trigger),
-                                               gtk_named_action_new(name));
-      gtk_shortcut_set_arguments(shortcut, target);
-      gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(controller), shortcut);
-    }
-    gtk_widget_add_controller(widget, controller);
-  }
-}
-
 void sonde_enable_action(GActionMap *actions, const char *name, gboolean is_enabled) {
   g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, name)),
                               is_enabled);

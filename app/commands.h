@@ -1,19 +1,11 @@
 // A widget's commands as named actions, with their shortcuts.
 #pragma once
 
-#include <adwaita.h>
-
-// A shortcut works while the widget is in sight. A local one needs the focus in it too.
-typedef struct {
-  const char *trigger; // As gtk_shortcut_trigger_parse_string reads it.
-  const char *action;  // Like "page.name", or "page.name::target".
-  gboolean is_local;
-} SondeShortcut;
+#include "shortcuts.h"
 
 // The actions' callbacks get the widget, which owns the result.
 GActionMap *sonde_add_actions(gpointer widget, const char *prefix, const GActionEntry *entries,
                               guint count);
-void sonde_add_shortcuts(gpointer widget, const SondeShortcut *shortcuts, guint count);
 
 // Gives a controller or a gesture to the widget, and returns it.
 static inline gpointer sonde_attach(gpointer widget, gpointer controller) {

@@ -1,5 +1,7 @@
+#include "accessible-names.h"
 #include "config.h"
 #include "installation.h"
+#include "shortcuts.h"
 #include "text-size.h"
 #include "toolkit.h"
 #include "window.h"
@@ -27,28 +29,13 @@ static void on_quit(GSimpleAction *, GVariant *, gpointer application) {
 static void on_startup(GtkApplication *application) {
   static const GActionEntry actions[] = {
       {"new-window", on_new_window}, {"about", on_about}, {"quit", on_quit}};
-  static const char *const shortcuts[][2] = {
-      {"app.new-window", "<Control>n"},
-      {"app.quit", "<Control>q"},
-      {"window.close", "<Control>w"},
-      {"win.open", "<Control>o"},
-      {"win.open-file", "<Control><Shift>o"},
-      {"win.show-start", "<Alt>Home"},
-      {"win.show-record", "<Control><Shift>r"},
-      {"win.record", "<Control>r"},
-      {"win.stop", "<Control>period"},
-      {"win.reload", "F5"},
-      {"win.compare", "<Control>d"},
-      {"win.compare-with", "<Control><Shift>d"},
-  };
   gtk_source_init();
+  sonde_name_controls();
   sonde_apply_text_size();
   gtk_window_set_default_icon_name(APP_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                   application);
-  for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
-    gtk_application_set_accels_for_action(application, shortcuts[i][0],
-                                          (const char *[]){shortcuts[i][1], NULL});
+  sonde_add_application_shortcuts(application);
 }
 
 static void on_activate(GtkApplication *application) {

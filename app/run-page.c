@@ -103,17 +103,13 @@ static void show_notice(SondeRunPage *self) {
 SondeRunPage *sonde_run_page_new(SondeRun *run, const char *page) {
   static const GActionEntry actions[] = {{"page", choose_page, "s"},
                                          {"show-context", show_context, "(ubb)"}};
-  static const SondeShortcut shortcuts[] = {
-      {"<Alt>1", "run.page::overview"}, {"<Alt>2", "run.page::profile"},
-      {"<Alt>3", "run.page::timeline"}, {"<Alt>4", "run.page::parallel"},
-      {"<Alt>5", "run.page::stacks"},   {"<Alt>6", "run.page::details"}};
   SondeRunPage *self = g_object_new(SONDE_TYPE_RUN_PAGE, NULL);
   if (sonde_study_get_kind(run->database))
     hide_run_pages(self);
   show_page(self, page);
   self->run = g_object_ref(run);
   sonde_add_actions(self, "run", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_RUN);
   sonde_selection_bar_show(self->selection_bar, run);
   show_notice(self);
   fill_visible_page(self);

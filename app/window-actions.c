@@ -1,6 +1,7 @@
 #include "window-private.h"
 
 #include "commands.h"
+#include "shortcut-list.h"
 #include "toolkit.h"
 
 #include <glib/gi18n.h>
@@ -123,6 +124,10 @@ typedef enum {
   AFTER_TWO
 } Condition;
 
+static void show_shortcuts(GSimpleAction *, GVariant *, gpointer self) {
+  sonde_show_shortcuts(self);
+}
+
 static const struct {
   GActionEntry entry;
   Condition condition;
@@ -130,6 +135,7 @@ static const struct {
     {{"show-start", show_start}, ALWAYS},
     {{"show-record", show_record}, ALWAYS},
     {{"show-output", show_output}, ALWAYS},
+    {{"show-shortcuts", show_shortcuts}, ALWAYS},
     {{"open", open_run}, ALWAYS},
     {{"open-file", open_file}, ALWAYS},
     {{"open-folder", open_folder, "ay"}, ALWAYS},

@@ -20,6 +20,7 @@
     <file>ui/run-page.ui</file>
     <file>ui/selection-bar.ui</file>
     <file>ui/selection-picker.ui</file>
+    <file>ui/shortcut-list.ui</file>
     <file>ui/start-page.ui</file>
     <file>ui/thread-list.ui</file>
     <file>ui/timeline-page.ui</file>

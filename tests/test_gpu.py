@@ -75,6 +75,8 @@ def test_work_is_charged_to_the_path_that_launched_it(gpu: Gpu) -> None:
     assert cost(functions, "upload", "Bytes to GPU (I)") == gpu.trial.total("Bytes to GPU") == MIB_64
     assert cost(functions, "download", "Bytes from GPU (I)") == gpu.trial.total("Bytes from GPU") == MIB_64
     assert [cost(functions, name, "GPU syncs (I)") for name in ("smooth", "polish", "main")] == [1, 1, 2]
+    main, = (row for row in gpu.trial.rows("functions", "--statistics", "min") if row["name"] == "main")
+    assert main["CPU time (I) min"] == main["CPU time (I)"] and float(main[f"{GPU} min"]) > 0
     scale = next(row for row in tree if row["name"] == SCALE)
     assert path_to(tree, scale)[-2:] == ["cudaLaunchKernel", SCALE]
 

@@ -84,13 +84,15 @@ static void add_swatches(SondeColourEditor *self) {
   enum { SWATCH_POINTS = 18 };
   static const SondeColour colours[] = {0xe01b24, 0xff7800, 0xf6d32d, 0x33d17a, 0x2190a4,
                                         0x3584e4, 0x9141ac, 0x986a44, 0x9a9996, 0x3d3846};
+  static const char *const names[] = {N_("Red"),  N_("Orange"), N_("Yellow"), N_("Green"),
+                                      N_("Teal"), N_("Blue"),   N_("Purple"), N_("Brown"),
+                                      N_("Grey"), N_("Black")};
   for (gsize i = 0; i < G_N_ELEMENTS(colours); i++) {
-    g_autofree char *code = g_strdup_printf("#%06x", colours[i]);
     GtkBox *holder = g_object_new(GTK_TYPE_BOX, "halign", GTK_ALIGN_CENTER, NULL);
     gtk_widget_set_size_request(sonde_row_add_swatch(holder, colours[i], FALSE), SWATCH_POINTS,
                                 SWATCH_POINTS);
     GtkWidget *button =
-        g_object_new(GTK_TYPE_BUTTON, "child", holder, "tooltip-text", code, "css-classes",
+        g_object_new(GTK_TYPE_BUTTON, "child", holder, "tooltip-text", _(names[i]), "css-classes",
                      (const char *[]){"flat", "circular", NULL}, NULL);
     sonde_follow(button, "clicked", on_swatch, self);
     gtk_box_append(self->swatches, button);

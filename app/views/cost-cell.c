@@ -15,7 +15,8 @@ struct _SondeCostCell {
 
 G_DEFINE_FINAL_TYPE(SondeCostCell, sonde_cost_cell, GTK_TYPE_WIDGET)
 
-enum { PADDING = 4, SHARE_EMS = 4, AMOUNT_EMS = 4, LONE_EMS = 5 };
+enum { PADDING = 4, AMOUNT_EMS = 4, LONE_EMS = 5 };
+static const double SHARE_EMS = 4.4;
 
 void sonde_cost_cell_show(SondeCostCell *self, const SondeSheet *sheet, guint column,
                           double value) {
@@ -43,7 +44,7 @@ void sonde_cost_cell_show(SondeCostCell *self, const SondeSheet *sheet, guint co
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int, int *least, int *natural,
                     int *, int *) {
-  int ems = SONDE_COST_CELL(widget)->share ? SHARE_EMS + AMOUNT_EMS : LONE_EMS;
+  double ems = SONDE_COST_CELL(widget)->share ? SHARE_EMS + AMOUNT_EMS : LONE_EMS;
   *least = *natural =
       orientation == GTK_ORIENTATION_HORIZONTAL ? (int)(ems * sonde_get_em(widget)) + PADDING : 0;
 }

@@ -194,16 +194,11 @@ static void sonde_flame_view_class_init(SondeFlameViewClass *class) {
 static void sonde_flame_view_init(SondeFlameView *self) {
   static const GActionEntry actions[] = {
       {"move", move, "s"}, {"zoom", zoom}, {"home", zoom_home}, {"copy", copy}};
-  static const SondeShortcut shortcuts[] = {
-      {"Up", "flame.move::up", TRUE},          {"Down", "flame.move::down", TRUE},
-      {"Left", "flame.move::left", TRUE},      {"Right", "flame.move::right", TRUE},
-      {"Return|KP_Enter", "flame.zoom", TRUE}, {"Home|Escape", "flame.home", TRUE},
-      {"<Control>c", "flame.copy", TRUE}};
   gtk_widget_init_template(GTK_WIDGET(self));
   self->scroll = gtk_scrollbar_get_adjustment(GTK_SCROLLBAR(self->scrollbar));
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->area), draw, self, NULL);
   sonde_add_actions(self, "flame", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_FLAME);
   sonde_follow(self->scroll, "value-changed", gtk_widget_queue_draw, self->area);
   sonde_follow(self->area, "resize", lay_out, self);
   sonde_follow(self->area, "query-tooltip", on_query_tooltip, self);

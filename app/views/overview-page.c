@@ -171,14 +171,12 @@ static void copy(GSimpleAction *, GVariant *, gpointer self) {
 
 GtkWidget *sonde_overview_page_new(SondeRun *run) {
   static const GActionEntry actions[] = {{"export", export}, {"copy", copy}};
-  static const SondeShortcut shortcuts[] = {{"<Control>e", "overview.export"},
-                                            {"<Control>c", "overview.copy", TRUE}};
   static const SondeAnswerType answer_type = {find, (GDestroyNotify)sonde_overview_unref, is_same,
                                               show};
   SondeOverviewPage *self = g_object_new(SONDE_TYPE_OVERVIEW_PAGE, NULL);
   self->run = g_object_ref(run);
   sonde_add_actions(self, "overview", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_OVERVIEW);
   sonde_answer_follow(&self->answer, &answer_type, run, self, self->content);
   g_signal_connect_after(self, "map", G_CALLBACK(gtk_widget_grab_focus), NULL);
   return GTK_WIDGET(self);

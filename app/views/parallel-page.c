@@ -149,10 +149,6 @@ static void copy(GSimpleAction *, GVariant *, gpointer data) {
 
 GtkWidget *sonde_parallel_page_new(SondeRun *run) {
   static const GActionEntry actions[] = {{"zoom", zoom, "i"}, {"copy", copy}};
-  static const SondeShortcut shortcuts[] = {{"plus|equal|KP_Add", "parallel.zoom(1)", TRUE},
-                                            {"minus|KP_Subtract", "parallel.zoom(-1)", TRUE},
-                                            {"0|KP_0", "parallel.zoom(0)", TRUE},
-                                            {"<Control>c", "parallel.copy", TRUE}};
   static const SondeAnswerType answer_type = {find, free_figures, is_same, show};
   if (!sonde_database_has_trace(run->database))
     return g_object_new(ADW_TYPE_STATUS_PAGE, "icon-name", "sonde-parallel-symbolic", "title",
@@ -163,7 +159,7 @@ GtkWidget *sonde_parallel_page_new(SondeRun *run) {
   SondeParallelPage *self = g_object_new(SONDE_TYPE_PARALLEL_PAGE, NULL);
   self->run = g_object_ref(run);
   sonde_add_actions(self, "parallel", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_PARALLEL);
   sonde_answer_follow(&self->answer, &answer_type, run, self, self->content);
   return GTK_WIDGET(self);
 }

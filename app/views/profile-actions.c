@@ -257,44 +257,9 @@ static const GActionEntry actions[] = {
     {"export-code", export_code},
 };
 
-static const SondeShortcut shortcuts[] = {
-    {"<Control>1", "profile.tab::top-down"},
-    {"<Control>2", "profile.tab::bottom-up"},
-    {"<Control>3", "profile.tab::flat"},
-    {"<Control>4", "profile.tab::flame"},
-    {"<Control>5", "profile.detail::plot"},
-    {"<Control>6", "profile.detail::callers"},
-    {"<Control>7", "profile.detail::callees"},
-    {"<Control>8", "profile.pop-up::plot"},
-    {"<Control>h", "profile.hot-path"},
-    {"<Alt>Down", "profile.zoom-in"},
-    {"<Alt>Up", "profile.zoom-out"},
-    {"<Alt>Right", "profile.flatten"},
-    {"<Alt>Left", "profile.unflatten"},
-    {"<Control>j", "profile.call-site"},
-    {"<Control><Shift>j", "profile.callee"},
-    {"<Control>f", "profile.find"},
-    {"<Control>g", "profile.find-next(1)"},
-    {"<Control><Shift>g", "profile.find-next(-1)"},
-    {"<Control>l", "profile.pop-up::filters"},
-    {"<Control><Shift>l", "profile.fold-system"},
-    {"<Control>m", "profile.new-metric"},
-    {"<Control><Shift>m", "profile.pop-up::metrics"},
-    {"<Control>k", "profile.pop-up::columns"},
-    {"<Control><Shift>k", "profile.statistics"},
-    {"<Control>plus|<Control>equal", "profile.text-size(1)"},
-    {"<Control>minus", "profile.text-size(-1)"},
-    {"<Control>0", "profile.text-size(0)"},
-    {"<Control>u", "profile.code::source"},
-    {"<Control>i", "profile.code::assembly"},
-    {"<Control>s", "profile.export-table::shown"},
-    {"<Control><Shift>s", "profile.export-table::whole"},
-    {"<Control>e", "profile.pop-up::export"},
-};
-
 void sonde_profile_add_actions(SondeProfilePage *self) {
   self->actions = sonde_add_actions(self, "profile", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_PROFILE);
   sonde_profile_update_actions(self);
 }
 

@@ -103,11 +103,9 @@ static void on_picked(SondeSelectionBar *self) {
 void sonde_selection_bar_show(SondeSelectionBar *self, SondeRun *run) {
   static const GActionEntry actions[] = {
       {"remove", remove_chip, "i"}, {"all", select_all}, {"pick", pick}};
-  static const SondeShortcut shortcuts[] = {{"<Control>t", "selection.pick"},
-                                            {"<Control><Shift>t", "selection.all"}};
   self->run = g_object_ref(run);
   sonde_add_actions(self, "selection", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_SELECTION);
   for (int chip = 0; chip < N_CHIPS; chip++)
     gtk_box_append(self->chip_box, self->chips[chip] = new_chip(chip));
   g_autofree char *size = sonde_describe_size(run->database);

@@ -236,50 +236,10 @@ static const GActionEntry actions[] = {
     {"export-lower", export_lower, "s"},
 };
 
-static const SondeShortcut page_shortcuts[] = {
-    {"<Control>plus|<Control>equal", "timeline.zoom(1)"},
-    {"<Control>minus", "timeline.zoom(-1)"},
-    {"<Control>0", "timeline.home"},
-    {"<Control>z", "timeline.undo"},
-    {"<Control><Shift>z", "timeline.redo"},
-    {"<Control>1", "timeline.colour::function"},
-    {"<Control>2", "timeline.colour::state"},
-    {"<Control>5", "timeline.lower::depths"},
-    {"<Control>6", "timeline.lower::summary"},
-    {"<Control>d", "timeline.pop-up::positions"},
-    {"<Control>k", "timeline.pop-up::colours"},
-    {"<Control>e", "timeline.pop-up::options"},
-    {"<Control>j", "timeline.show-frame::row"},
-    {"<Control>u", "timeline.show-frame::source"},
-    {"<Control>c", "timeline.copy"},
-    {"<Control>s", "timeline.export-data::csv"},
-};
-
-static const SondeShortcut view_shortcuts[] = {
-    {"plus|equal|KP_Add", "timeline.zoom(1)", TRUE},
-    {"minus|KP_Subtract", "timeline.zoom(-1)", TRUE},
-    {"Page_Up", "timeline.zoom-rows(1)", TRUE},
-    {"Page_Down", "timeline.zoom-rows(-1)", TRUE},
-    {"Left", "timeline.pan::left", TRUE},
-    {"Right", "timeline.pan::right", TRUE},
-    {"Up", "timeline.pan::up", TRUE},
-    {"Down", "timeline.pan::down", TRUE},
-    {"<Shift>Left", "timeline.cursor::left", TRUE},
-    {"<Shift>Right", "timeline.cursor::right", TRUE},
-    {"<Shift>Up", "timeline.cursor::up", TRUE},
-    {"<Shift>Down", "timeline.cursor::down", TRUE},
-    {"Home", "timeline.home", TRUE},
-    {"Return|KP_Enter", "timeline.select-seen", TRUE},
-    {"z", "timeline.zoom-to-selection", TRUE},
-    {"comma", "timeline.depth(-1)", TRUE},
-    {"period", "timeline.depth(1)", TRUE},
-    {"Escape", "timeline.clear-highlight", TRUE},
-};
-
 void sonde_timeline_page_add_actions(SondeTimelinePage *self) {
   self->actions = sonde_add_actions(self, "timeline", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self, page_shortcuts, G_N_ELEMENTS(page_shortcuts));
-  sonde_add_shortcuts(self->rows, view_shortcuts, G_N_ELEMENTS(view_shortcuts));
+  sonde_add_shortcuts(self, SONDE_KEYS_TIMELINE);
+  sonde_add_shortcuts(self->rows, SONDE_KEYS_ROWS);
   sonde_timeline_page_update_actions(self);
 }
 

@@ -261,13 +261,6 @@ SondeTreeTable *sonde_tree_table_new(SondeRun *run, GMenuModel *menu, int scope_
                                          {"copy", copy},
                                          {"menu", show_menu},
                                          {"sort", step_sort, "i"}};
-  static const SondeShortcut shortcuts[] = {{"Right", "table.expand", TRUE},
-                                            {"Left", "table.collapse", TRUE},
-                                            {"<Control>c", "table.copy", TRUE},
-                                            {"Menu|<Shift>F10", "table.menu", TRUE},
-                                            {"<Control>Right", "table.sort(1)", TRUE},
-                                            {"<Control>Left", "table.sort(-1)", TRUE},
-                                            {"<Control>Up|<Control>Down", "table.sort(0)", TRUE}};
   SondeTreeTable *self = g_object_new(SONDE_TYPE_TREE_TABLE, NULL);
   self->run = g_object_ref(run);
   if (menu) {
@@ -277,7 +270,7 @@ SondeTreeTable *sonde_tree_table_new(SondeRun *run, GMenuModel *menu, int scope_
     sonde_follow(self->menu, "closed", on_menu_closed, self);
   }
   sonde_add_actions(self, "table", actions, G_N_ELEMENTS(actions));
-  sonde_add_shortcuts(self->view, shortcuts, G_N_ELEMENTS(shortcuts));
+  sonde_add_shortcuts(self->view, SONDE_KEYS_TABLE);
   sonde_tree_table_set_up_columns(self, scope_width);
   gtk_column_view_set_reorderable(self->view, menu != NULL);
   gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(self->selection));

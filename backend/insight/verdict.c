@@ -76,7 +76,7 @@ static char *blame_activity(const SondeEvidence *evidence) {
       [SONDE_ACTIVITY_WAITING] =
           N_("Waiting bounds this run, with %s of the time; %s waits the longest."),
       [SONDE_ACTIVITY_GPU] =
-          N_("The GPU bounds this run, with %s of the CPU’s time; %s waits for it the longest.")};
+          N_("Calls to the GPU bound this run, with %s of the time; %s spends the most in them.")};
   // Threads that wait for a busy one bound nothing.
   const double *seconds = evidence->busiest ? evidence->busiest->seconds : evidence->by_activity;
   SondeActivity most = SONDE_ACTIVITY_COMPUTING;

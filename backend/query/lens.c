@@ -11,12 +11,12 @@ static const struct {
   const char *name, *label;
   SondeColour colour;
 } activities[SONDE_N_ACTIVITIES] = {{"", "", 0},
-                                    {"computing", N_("Computing"), 0x2ec27e},
-                                    {"mpi", N_("MPI"), 0x3584e4},
-                                    {"openmp", N_("OpenMP runtime"), 0xa347ba},
-                                    {"io", N_("I/O"), 0xff7800},
-                                    {"waiting", N_("Waiting"), 0x8b8e94},
-                                    {"gpu", N_("GPU"), 0xf5c211}};
+                                    {"computing", N_("Computing"), 0x2fc99a},
+                                    {"mpi", N_("MPI"), 0x4a86f0},
+                                    {"openmp", N_("OpenMP runtime"), 0x8f2a9c},
+                                    {"io", N_("I/O"), 0xf06400},
+                                    {"waiting", N_("Waiting"), 0x85838a},
+                                    {"gpu", N_("GPU"), 0xe8d21a}};
 
 SondeColour sonde_activity_get_colour(SondeActivity activity) {
   return activities[activity].colour;

@@ -5,10 +5,10 @@
 
 #define KIND "Colour"
 
-// Middle tones, which stand out from both a light and a dark background. Neighbours differ much, as
-// a function whose colour is taken gets the next.
-static const SondeColour tones[] = {0x3584e4, 0xff7800, 0x2ec27e, 0xa347ba, 0xe5b50a, 0x2190a4,
-                                    0xed333b, 0x8fb82e, 0x7764d8, 0xb5835a, 0x56c1e8, 0xe06fa8};
+// Middle tones, which stand out from both a light and a dark background, and from each other for
+// the colour-blind too. Neighbours differ most, as a function whose colour is taken gets the next.
+static const SondeColour tones[] = {0x6489fa, 0xea6a0c, 0x3cc4b0, 0x9a17ab, 0xe8d10c, 0x2c7976,
+                                    0xca171b, 0xadbb6b, 0x883ff3, 0x8b9078, 0x66e0ff, 0xbb63bb};
 enum { N_TONES = G_N_ELEMENTS(tones), ENTRY_SLOT = N_TONES + 1, ENTRY_COLOUR = 0x7f8c9b };
 
 static void clear_rule(gpointer rule) {

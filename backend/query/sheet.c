@@ -78,11 +78,31 @@ double sonde_sheet_compute(const SondeSheet *self, const double *measured, guint
   return values[column];
 }
 
+// By whether it is a GPU stream: whether any such profile has the metric. The CPU time of a stream
+// is not 0, but has no meaning.
+static void find_bearers(const SondeSheet *self, guint metric, gboolean *bears) {
+  guint count;
+  const SondeProfile *profiles = sonde_database_get_profiles(self->costs->tree->database, &count);
+  gboolean has_streams = FALSE;
+  for (guint i = 0; self->across == SONDE_ACROSS_THREADS && i < count; i++)
+    has_streams |= profiles[i].gpu_stream >= 0;
+  g_autofree double *totals = has_streams ? g_new0(double, (gsize)count * 2) : NULL;
+  if (totals && sonde_costs_add_by_profile(self->costs, 0, sonde_column(metric, SONDE_INCLUSIVE),
+                                           &(SondeProfileSum){totals, totals + count}))
+    for (guint i = 0; i < count; i++)
+      bears[profiles[i].gpu_stream >= 0] |= totals[i] != 0;
+  if (!bears[FALSE] && !bears[TRUE])
+    bears[FALSE] = bears[TRUE] = TRUE;
+}
+
 // Puts one measured column into every `stride`th element of `values`.
 static void spread_measured(const SondeSheet *self, const SondeMember *members, guint n_members,
                             guint column, double *values, gsize stride) {
   guint n_profiles;
-  sonde_database_get_profiles(self->costs->tree->database, &n_profiles);
+  const SondeProfile *profiles =
+      sonde_database_get_profiles(self->costs->tree->database, &n_profiles);
+  gboolean bears[2] = {0};
+  find_bearers(self, column / 2, bears);
   g_autofree double *both = g_new0(double, (gsize)n_profiles * 2 + 1);
   SondeProfileSum sum = {both, both + n_profiles};
   gboolean is_known = TRUE;
@@ -96,9 +116,10 @@ static void spread_measured(const SondeSheet *self, const SondeMember *members, 
   for (guint i = 0; i < places->len; i++) {
     guint32 profile = g_array_index(places, guint32, i);
     double value = sum.gains[profile] - sum.losses[profile];
-    values[self->unit_by_place[i] * stride] += !is_known                                  ? NAN
-                                               : fabs(value) > 1e-12 * sum.gains[profile] ? value
-                                                                                          : 0;
+    values[self->unit_by_place[i] * stride] +=
+        !is_known || !bears[profiles[profile].gpu_stream >= 0] ? NAN
+        : fabs(value) > 1e-12 * sum.gains[profile]             ? value
+                                                               : 0;
   }
 }
 

@@ -200,6 +200,56 @@ static void test_odd_rank_stays_visible(void) {
   }
 }
 
+// In Oklab, as seen through one of the matrices of Machado, Oliveira and Fernandes (2009).
+static void perceive(SondeColour colour, const double vision[3][3], double lab[3]) {
+  static const double to_cones[3][3] = {{.4122, .5363, .0514},
+                                        {.2119, .6807, .1074},
+                                        {.0883, .2817, .63}},
+                      to_lab[3][3] = {
+                          {.2105, .7936, -.0041}, {1.978, -2.4286, .4506}, {.0259, .7828, -.8087}};
+  const double(*const steps[])[3] = {vision, to_cones, to_lab};
+  for (int i = 0; i < 3; i++) {
+    double level = (colour >> (16 - 8 * i) & 255) / 255.0;
+    lab[i] = level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4);
+  }
+  for (int step = 0; step < 3; step++) {
+    const double last[3] = {lab[0], lab[1], lab[2]};
+    for (int i = 0; i < 3; i++) {
+      double sum =
+          steps[step][i][0] * last[0] + steps[step][i][1] * last[1] + steps[step][i][2] * last[2];
+      lab[i] = step == 0 ? CLAMP(sum, 0, 1) : step == 1 ? cbrt(sum) : sum;
+    }
+  }
+}
+
+static void assert_apart(const SondeColour *colours, guint count, double least) {
+  static const double visions[][3][3] = {
+      {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+      {{.152, 1.053, -.205}, {.115, .786, .099}, {-.004, -.048, 1.052}},
+      {{.367, .861, -.228}, {.280, .673, .047}, {-.012, .043, .969}},
+      {{1.256, -.077, -.179}, {-.078, .931, .148}, {.005, .691, .304}}};
+  for (guint pair = 0; pair < G_N_ELEMENTS(visions) * count * count; pair++) {
+    guint first = pair % count, second = pair / count % count;
+    double a[3], b[3];
+    perceive(colours[first], visions[pair / count / count], a);
+    perceive(colours[second], visions[pair / count / count], b);
+    if (first != second)
+      g_assert_cmpfloat(hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]), >, least);
+  }
+}
+
+// A difference of 0.02 can just be seen.
+static void test_colours_suit_the_colour_blind(void) {
+  enum { N_TONES = 12 };
+  g_autoptr(SondeCosts) costs = fixture_new_costs((const char *[]){"0 1 f :1", NULL});
+  g_autoptr(SondePalette) palette = sonde_palette_new(costs, NULL);
+  assert_apart(palette->colours + 1, N_TONES, 0.08);
+  SondeColour states[SONDE_N_ACTIVITIES];
+  for (SondeActivity activity = 0; activity < SONDE_N_ACTIVITIES; activity++)
+    states[activity] = sonde_activity_get_colour(activity);
+  assert_apart(states + 1, SONDE_N_ACTIVITIES - 1, 0.1);
+}
+
 int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/timeline/raster-equals-a-plain-scan", test_raster_equals_a_plain_scan);
@@ -208,5 +258,6 @@ int main(int argc, char **argv) {
                   test_foreign_sample_does_not_fill_a_gap);
   g_test_add_func("/timeline/depth-shows-phases", test_depth_shows_phases);
   g_test_add_func("/timeline/odd-rank-stays-visible", test_odd_rank_stays_visible);
+  g_test_add_func("/timeline/colours-suit-the-colour-blind", test_colours_suit_the_colour_blind);
   return g_test_run();
 }

@@ -1,0 +1,38 @@
+#include "accessible-names.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+
+static gboolean has_text(GtkButton *button) {
+  return gtk_button_get_label(button) || ADW_IS_BUTTON_CONTENT(gtk_button_get_child(button));
+}
+
+// A menu button and a drop-down list each hold a button, which is what takes the focus.
+static char *dup_name(GtkWidget *widget) {
+  GtkWidget *parent = gtk_widget_get_parent(widget);
+  char *name = NULL;
+  if (GTK_IS_SEARCH_ENTRY(widget) || GTK_IS_ENTRY(widget))
+    g_object_get(widget, "placeholder-text", &name, NULL);
+  else if (GTK_IS_PANED(widget))
+    name = g_strdup(_("Divider"));
+  else if (GTK_IS_BUTTON(widget) && GTK_IS_DROP_DOWN(parent))
+    name = g_strdup(_("Show the Choices"));
+  else if (GTK_IS_BUTTON(widget) && GTK_IS_MENU_BUTTON(parent))
+    name = g_strdup(gtk_widget_get_tooltip_text(parent));
+  else if (GTK_IS_MENU_BUTTON(widget) || (GTK_IS_BUTTON(widget) && !has_text(GTK_BUTTON(widget))))
+    name = g_strdup(gtk_widget_get_tooltip_text(widget));
+  return name;
+}
+
+static gboolean on_map(GSignalInvocationHint *, guint, const GValue *arguments, gpointer) {
+  GtkWidget *widget = g_value_get_object(arguments);
+  g_autofree char *name = dup_name(widget);
+  if (name)
+    gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  return TRUE;
+}
+
+void sonde_name_controls(void) {
+  g_type_class_ref(GTK_TYPE_WIDGET);
+  g_signal_add_emission_hook(g_signal_lookup("map", GTK_TYPE_WIDGET), 0, on_map, NULL, NULL);
+}
