@@ -15,6 +15,8 @@ static char *dup_name(GtkWidget *widget) {
     g_object_get(widget, "placeholder-text", &name, NULL);
   else if (GTK_IS_PANED(widget))
     name = g_strdup(_("Divider"));
+  else if (GTK_IS_BUTTON(widget) && gtk_widget_has_css_class(widget, "close"))
+    name = g_strdup(_("Close"));
   else if (GTK_IS_BUTTON(widget) && GTK_IS_DROP_DOWN(parent))
     name = g_strdup(_("Show the Choices"));
   else if (GTK_IS_BUTTON(widget) && GTK_IS_MENU_BUTTON(parent))
@@ -24,11 +26,23 @@ static char *dup_name(GtkWidget *widget) {
   return name;
 }
 
-static gboolean on_map(GSignalInvocationHint *, guint, const GValue *arguments, gpointer) {
-  GtkWidget *widget = g_value_get_object(arguments);
+static void name_widget(GtkWidget *widget) {
   g_autofree char *name = dup_name(widget);
   if (name)
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+static void name_all(GtkWidget *widget) {
+  name_widget(widget);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    name_all(child);
+}
+
+// A screen reader also finds a window's pages that have not shown yet.
+static gboolean on_map(GSignalInvocationHint *, guint, const GValue *arguments, gpointer) {
+  GtkWidget *widget = g_value_get_object(arguments);
+  (GTK_IS_WINDOW(widget) ? name_all : name_widget)(widget);
   return TRUE;
 }
 

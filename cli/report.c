@@ -3,6 +3,7 @@
 #include "command.h"
 #include "insight/study/study.h"
 #include "installation.h"
+#include "plain-locale.h"
 #include "query/description.h"
 #include "query/search.h"
 
@@ -188,6 +189,8 @@ static int write_view(const SondeReport *self) {
   g_autofree char *caveat = sonde_costs_dup_caveat(self->sheet->costs);
   if (caveat && request->view != SONDE_REPORT_TIMELINE && request->view != SONDE_REPORT_STACKS)
     sonde_say("%s", caveat);
+  G_GNUC_UNUSED g_auto(SondePlainLocale) usual =
+      request->output == SONDE_OUTPUT_TEXT ? 0 : sonde_plain_locale_enter();
   if (request->output == SONDE_OUTPUT_FOLDED)
     return sonde_report_flame(self);
   if (request->view >= SONDE_REPORT_OVERVIEW_PART || request->output == SONDE_OUTPUT_HTML)

@@ -2,6 +2,7 @@
 
 #include "command.h"
 #include "file-tree.h"
+#include "plain-locale.h"
 #include "report.h"
 
 enum { TEXT, CSV, JSON, HTML };
@@ -51,6 +52,7 @@ SondeOverview *sonde_print_study(const SondeStudyRequest *self, char **folders,
     sonde_fail(error, SONDE_EXIT_FAILURE);
   if (!costs)
     return NULL;
+  G_GNUC_UNUSED g_auto(SondePlainLocale) usual = format == TEXT ? 0 : sonde_plain_locale_enter();
   g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, NULL, SONDE_ACROSS_RANKS);
   g_autoptr(SondeOverview) overview = sonde_overview_new(sheet, NULL);
   if (format == TEXT)

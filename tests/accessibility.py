@@ -11,7 +11,7 @@ CONTROLS = {"push button", "toggle button", "check box", "radio button", "text",
 
 
 def list_controls(node: Any) -> Iterator[tuple[str, str]]:
-    if not node or not node.getState().contains(pyatspi.STATE_SHOWING):
+    if not node or not node.getState().contains(pyatspi.STATE_VISIBLE):
         return
     if node.getRoleName() in CONTROLS:
         yield node.getRoleName(), node.name

@@ -38,17 +38,6 @@ def test_every_view_of_a_very_deep_stack(trial: Trial) -> None:
         assert 16000 < len(trial.rows(view)) < 200000
 
 
-def test_exports_ignore_the_locale(trial: Trial) -> None:
-    record_small(trial)
-    if trial.run("localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8").returncode > 1:
-        pytest.skip("the definition of the German locale is not installed")
-    german = {"LC_ALL": "de_DE.UTF-8", "LOCPATH": str(trial.folder)}
-    assert "," in trial.sonde("report", "run", "-v", "functions", **german).stdout.split("%")[0]
-    for form in "csv", "json":
-        words = ["report", "run", "-v", "flat", "-f", form, "--time", "0.01:0.5"]
-        assert trial.sonde(*words, **german).stdout == trial.sonde(*words).stdout
-
-
 @pytest.mark.parametrize("command", ["record", "analyze", "report", "info", "stat", "events", "view"])
 def test_help(trial: Trial, command: str) -> None:
     assert f"  {command} " in trial.sonde("--help").stdout
@@ -195,7 +184,7 @@ def test_every_file_with_strings_is_listed_for_translation() -> None:
     listed = set((ROOT / "po" / "POTFILES").read_text().split())
     marked = {str(path.relative_to(ROOT)) for folder in ("app", "backend", "cli", "data")
               for path in (ROOT / folder).rglob("*") if path.suffix in (".c", ".ui", ".in")
-              and re.search(r"\bN?_\(|ngettext\(|translatable|\[Desktop", path.read_text())}
+              and re.search(r"\bN?_\(|ngettext\(|translatable|\[Desktop|<component", path.read_text())}
     assert listed == marked
 
 

@@ -1,4 +1,4 @@
-"""The window for those who use a screen reader or the keyboard, or read German."""
+"""The window for those who use a screen reader or the keyboard."""
 import json
 import re
 import shutil

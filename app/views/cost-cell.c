@@ -15,8 +15,8 @@ struct _SondeCostCell {
 
 G_DEFINE_FINAL_TYPE(SondeCostCell, sonde_cost_cell, GTK_TYPE_WIDGET)
 
-enum { PADDING = 4, AMOUNT_EMS = 4, LONE_EMS = 5 };
-static const double SHARE_EMS = 4.4;
+enum { PADDING = 4, LONE_EMS = 5 };
+static const double SHARE_EMS = 4.5, AMOUNT_EMS = 4.4;
 
 void sonde_cost_cell_show(SondeCostCell *self, const SondeSheet *sheet, guint column,
                           double value) {

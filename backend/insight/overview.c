@@ -25,6 +25,7 @@ const SondeOverviewHeading sonde_overview_headings[] = {
      SONDE_N_ACTIVITIES},
     {N_("Processor Use"), N_("How many threads did what, over time"), N_("This needs a trace.")},
     {N_("Findings"), N_("By the elapsed time that fixing each could save at most"),
+     // xgettext:no-c-format
      N_("No rule has found a problem that costs 4% of the time or more."), 5},
     {N_("GPU Kernels"), N_("Blocks and threads a block are means over the launches"), no_gpu, 6},
     {N_("GPU Copies"), N_("The share is of all the GPU’s time"), no_gpu, 4},

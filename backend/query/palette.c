@@ -8,7 +8,7 @@
 // Middle tones, which stand out from both a light and a dark background, and from each other for
 // the colour-blind too. Neighbours differ most, as a function whose colour is taken gets the next.
 static const SondeColour tones[] = {0x6489fa, 0xea6a0c, 0x3cc4b0, 0x9a17ab, 0xe8d10c, 0x2c7976,
-                                    0xca171b, 0xadbb6b, 0x883ff3, 0x8b9078, 0x66e0ff, 0xbb63bb};
+                                    0xca171b, 0xadbb6b, 0x883ff3, 0x789c60, 0x66e0ff, 0xbb63bb};
 enum { N_TONES = G_N_ELEMENTS(tones), ENTRY_SLOT = N_TONES + 1, ENTRY_COLOUR = 0x7f8c9b };
 
 static void clear_rule(gpointer rule) {
