@@ -39,10 +39,10 @@ static void name_all(GtkWidget *widget) {
     name_all(child);
 }
 
-// A screen reader also finds a window's pages that have not shown yet.
+// A screen reader also finds the parts of a window or a page that have not shown yet.
 static gboolean on_map(GSignalInvocationHint *, guint, const GValue *arguments, gpointer) {
   GtkWidget *widget = g_value_get_object(arguments);
-  (GTK_IS_WINDOW(widget) ? name_all : name_widget)(widget);
+  (GTK_IS_WINDOW(widget) || ADW_IS_BIN(widget) ? name_all : name_widget)(widget);
   return TRUE;
 }
 

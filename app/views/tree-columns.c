@@ -203,7 +203,7 @@ void sonde_tree_table_fit_columns(SondeTreeTable *self, gboolean to_headings) {
     if (column == self->scope_column)
       continue;
     double ems =
-        sonde_sheet_has_shares(sonde_tree_get_sheet(self->tree), get_id(column)) ? 8.5 : 5.5;
+        sonde_sheet_has_shares(sonde_tree_get_sheet(self->tree), get_id(column)) ? 9.4 : 5.5;
     GtkWidget *cell = sonde_tree_table_find_scope_cell(self);
     gtk_column_view_column_set_fixed_width(
         column, to_headings ? -1 : (int)ceil(ems * sonde_get_em(cell ? cell : GTK_WIDGET(self))));
