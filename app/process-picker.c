@@ -19,26 +19,35 @@ G_DEFINE_FINAL_TYPE(SondeProcessPicker, sonde_process_picker, ADW_TYPE_WINDOW)
 
 static guint picked_signal;
 
-static void add_figure(GtkWidget *row, const char *text, int width_chars, gboolean is_dim) {
+static GtkLabel *add_label(GtkWidget *box, const char *text, const char *classes) {
+  g_auto(GStrv) names = g_strsplit(classes, " ", -1);
   GtkWidget *label =
-      g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 1.0f, "width-chars", width_chars, NULL);
-  gtk_widget_set_css_classes(label, (const char *[]){"numeric", is_dim ? "dim-label" : NULL, NULL});
-  adw_action_row_add_suffix(ADW_ACTION_ROW(row), label);
+      g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0f, "css-classes", names, NULL);
+  gtk_box_append(GTK_BOX(box), label);
+  return GTK_LABEL(label);
 }
 
+// AdwActionRow's labels wrap, and then GTK 4.8 mismeasures a name that is narrower than an
+// ellipsis.
 static GtkWidget *new_row(const SondeProcessInfo *process) {
   enum { MOST_CHARACTERS = 400 };
   g_autofree char *command = g_utf8_substring(
       process->command, 0, MIN(g_utf8_strlen(process->command, -1), MOST_CHARACTERS));
   g_autofree char *load = g_strdup_printf(_("%.0f%% CPU"), process->load * 100);
   g_autofree char *pid = g_strdup_printf("%d", process->pid);
-  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
-                                "title-lines", 1, "subtitle-lines", 1, NULL);
-  g_object_set(row, "title", process->name, "subtitle", g_strdelimit(command, "\n\t", ' '),
-               "tooltip-text", command, NULL);
+  GtkWidget *line = g_object_new(GTK_TYPE_BOX, "spacing", 6, "margin-start", 12, "margin-end", 12,
+                                 "margin-top", 8, "margin-bottom", 8, NULL);
+  GtkWidget *names = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing",
+                                  3, "hexpand", TRUE, NULL);
+  gtk_box_append(GTK_BOX(line), names);
+  gtk_label_set_ellipsize(add_label(names, process->name, "title"), PANGO_ELLIPSIZE_END);
+  gtk_label_set_ellipsize(add_label(names, g_strdelimit(command, "\n\t", ' '), "subtitle"),
+                          PANGO_ELLIPSIZE_END);
   if (process->load > 0)
-    add_figure(row, load, -1, FALSE);
-  add_figure(row, pid, 7, TRUE);
+    add_label(line, load, "numeric");
+  g_object_set(add_label(line, pid, "numeric dim-label"), "xalign", 1.0f, "width-chars", 7, NULL);
+  GtkWidget *row =
+      g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", line, "tooltip-text", command, NULL);
   g_object_set_data(G_OBJECT(row), "process", (gpointer)process);
   return row;
 }

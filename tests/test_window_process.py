@@ -8,6 +8,8 @@ def test_pick_and_record_a_process(window: Window, trial: Trial) -> None:
     need_attaching()
     trial.shell(f"{CC} @/transfers.c -o '<b>busy&'")
     target = start_ready(trial, "./<b>busy&", trial.folder.name)
+    trial.shell("cp /bin/cat i")
+    trial.start("./i")  # A name that is narrower than an ellipsis.
     window.open()
     window.press("alt+p")
     window.focus("^Choose a Process$")
