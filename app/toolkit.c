@@ -56,7 +56,7 @@ GdkRGBA sonde_get_foreground(GtkWidget *widget) {
 
 void sonde_get_line_extent(GtkSourceGutterLines *lines, guint line, double *y, double *height) {
   const GtkSourceGutterRendererAlignmentMode mode = GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL;
-#if GTK_SOURCE_CHECK_VERSION(5, 18, 0)
+#if GTK_SOURCE_CHECK_VERSION(5, 16, 0)
   gtk_source_gutter_lines_get_line_extent(lines, line, mode, y, height);
 #else
   int whole_y, whole_height;
