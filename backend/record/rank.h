@@ -21,11 +21,16 @@ static const SondeRankVariables sonde_rank_variables[] = {
     {"PMIX_RANK", "PMIX_SIZE", NULL},
 };
 
-// Returns -1 for anything but a whole number.
+// Returns -1 for anything but a whole number. With strtoll, a preload built on glibc 2.38 or later
+// would need that version too.
 static inline int64_t sonde_rank_parse(const char *text) {
-  char *end = NULL;
-  long long number = text ? strtoll(text, &end, 10) : -1;
-  return end != text && !*end && number >= 0 && number <= INT32_MAX ? number : -1;
+  int64_t number = text && *text ? 0 : -1;
+  for (; number >= 0 && *text; text++) {
+    number = number * 10 + (*text - '0');
+    if (*text < '0' || *text > '9' || number > INT32_MAX)
+      return -1;
+  }
+  return number;
 }
 
 // NULL where no launcher started this process.
