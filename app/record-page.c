@@ -286,6 +286,11 @@ static void pick_process(GSimpleAction *, GVariant *, gpointer data) {
   gtk_widget_activate_action(data, "win.show-record", NULL);
   if (sonde_record_page_is_recording(self))
     return;
+  if (sonde_installation_is_sandboxed()) {
+    show_refusal(self, self->process_row,
+                 _("A Flatpak cannot see running processes. For those, install Sonde without it"));
+    return;
+  }
   gtk_toggle_button_set_active(self->attaches, TRUE);
   SondeProcessPicker *picker = sonde_process_picker_new(GTK_WINDOW(gtk_widget_get_root(data)));
   g_signal_connect_object(picker, "picked", G_CALLBACK(on_process_picked), self, G_CONNECT_SWAPPED);

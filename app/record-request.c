@@ -9,7 +9,7 @@
 
 static void free_request(SondeRecordRequest *self) {
   g_strfreev(self->command);
-  g_strfreev(self->environment);
+  g_strfreev(self->settings);
   g_free(self->working_folder);
   g_free(self->run_folder);
   g_free(self);
@@ -60,7 +60,7 @@ static GStrv split(const char *const *fields, SondeField field, GError **error) 
 static gboolean read_environment(SondeRecordRequest *self, const char *const *fields,
                                  GError **error) {
   g_auto(GStrv) entries = split(fields, SONDE_FIELD_ENVIRONMENT, error);
-  self->environment = g_environ_setenv(g_get_environ(), "PWD", self->working_folder, TRUE);
+  self->settings = g_environ_setenv(NULL, "PWD", self->working_folder, TRUE);
   for (char **entry = entries; entry && *entry; entry++) {
     g_auto(GStrv) sides = g_strsplit(*entry, "=", 2);
     if (g_strv_length(sides) != 2 || !*sides[0]) {
@@ -68,7 +68,7 @@ static gboolean read_environment(SondeRecordRequest *self, const char *const *fi
                   _("“%s” does not read like NAME=VALUE"), *entry);
       return FALSE;
     }
-    self->environment = g_environ_setenv(self->environment, sides[0], sides[1], TRUE);
+    self->settings = g_environ_setenv(self->settings, sides[0], sides[1], TRUE);
   }
   return entries != NULL;
 }
@@ -146,7 +146,6 @@ static GPtrArray *new_process_requests(const char *const *fields) {
   SondeProcessInfo process =
       sonde_process_info_read((pid_t)g_ascii_strtoll(fields[SONDE_FIELD_PROCESS], NULL, 10));
   SondeRecordRequest *self = g_new0(SondeRecordRequest, 1);
-  self->environment = g_get_environ();
   self->working_folder = sonde_dup_own_runs_folder();
   self->run_folder = name_run(self->working_folder, process.name, "");
   sonde_process_info_clear(&process);

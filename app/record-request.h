@@ -20,7 +20,8 @@ typedef enum {
 } SondeField;
 
 typedef struct {
-  GStrv command, environment;
+  GStrv command;
+  GStrv settings; // NAME=VALUE, to add to the environment. May be NULL.
   char *working_folder;
   char *run_folder; // Does not exist yet.
 } SondeRecordRequest;

@@ -1,5 +1,7 @@
 #include "recording.h"
 
+#include "host.h"
+#include "installation.h"
 #include "output-reader.h"
 
 #include <glib/gi18n.h>
@@ -52,6 +54,16 @@ static void prepare_child(gpointer) {
   signal(SIGPIPE, SIG_DFL);
 }
 
+static GSubprocess *spawn(GSubprocessLauncher *launcher, const SondeRecordRequest *request,
+                          GError **error) {
+  g_subprocess_launcher_set_cwd(launcher, request->working_folder);
+  for (char **setting = request->settings; setting && *setting; setting++) {
+    g_auto(GStrv) sides = g_strsplit(*setting, "=", 2);
+    g_subprocess_launcher_setenv(launcher, sides[0], sides[1], TRUE);
+  }
+  return g_subprocess_launcher_spawnv(launcher, (const char *const *)request->command, error);
+}
+
 SondeRecording *sonde_recording_new(const SondeRecordRequest *request, GError **error) {
   enum { OUTPUT_PERIOD_MS = 200 };
   g_autoptr(SondeRecording) self = g_object_new(SONDE_TYPE_RECORDING, NULL);
@@ -59,13 +71,13 @@ SondeRecording *sonde_recording_new(const SondeRecordRequest *request, GError **
   if (!(self->reader = sonde_output_reader_new(&terminal, error)))
     return NULL;
   g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-      G_SUBPROCESS_FLAGS_STDERR_MERGE | G_SUBPROCESS_FLAGS_SEARCH_PATH_FROM_ENVP);
+      G_SUBPROCESS_FLAGS_STDERR_MERGE |
+      (sonde_installation_is_sandboxed() ? G_SUBPROCESS_FLAGS_STDIN_PIPE
+                                         : G_SUBPROCESS_FLAGS_SEARCH_PATH_FROM_ENVP));
   g_subprocess_launcher_take_stdout_fd(launcher, terminal);
-  g_subprocess_launcher_set_cwd(launcher, request->working_folder);
-  g_subprocess_launcher_set_environ(launcher, request->environment);
   g_subprocess_launcher_set_child_setup(launcher, prepare_child, NULL, NULL);
-  self->process =
-      g_subprocess_launcher_spawnv(launcher, (const char *const *)request->command, error);
+  self->process = sonde_installation_is_sandboxed() ? sonde_host_spawn(launcher, request, error)
+                                                    : spawn(launcher, request, error);
   if (!self->process)
     return NULL;
   self->folder = g_strdup(request->run_folder);
@@ -77,8 +89,11 @@ SondeRecording *sonde_recording_new(const SondeRecordRequest *request, GError **
 
 void sonde_recording_stop(SondeRecording *self) {
   const char *pid = g_subprocess_get_identifier(self->process);
-  if (pid)
-    killpg((pid_t)g_ascii_strtoll(pid, NULL, 10), self->is_stopping ? SIGKILL : SIGTERM);
+  int number = self->is_stopping ? SIGKILL : SIGTERM;
+  if (pid && sonde_installation_is_sandboxed())
+    sonde_host_send_signal(self->process, number);
+  else if (pid)
+    killpg((pid_t)g_ascii_strtoll(pid, NULL, 10), number);
   self->is_stopping = TRUE;
 }
 

@@ -25,5 +25,11 @@ typedef enum {
 // An absolute path. Nothing need exist there: a part can be left out of a build.
 char *sonde_installation_dup_path(SondePart part);
 
+// In a Flatpak's sandbox, programs run on the host, and the two have different names for some
+// files. Elsewhere, each path is its own answer.
+gboolean sonde_installation_is_sandboxed(void);
+char *sonde_installation_dup_host_path(const char *own_path);
+char *sonde_installation_dup_own_path(const char *host_path);
+
 // Adopts the user's locale and binds Sonde's translations.
 void sonde_installation_set_up_locale(void);

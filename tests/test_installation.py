@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from driver import ROOT, Trial, need, wait_for
+from screen import Window
 
 APP = "org.sonde.Sonde"
 
@@ -117,3 +118,63 @@ def test_zsh_knows_every_option(trial: Trial) -> None:
         script = f"_arguments() {{ print -rl -- $@ }}; words=(sonde {name} -) CURRENT=3; source $0"
         given = trial.must("zsh", "-fc", script, function).stdout
         assert sorted(re.findall(r"(?m)^\*(--[a-z-]+)", given)) == sorted(options)
+
+
+def test_preload_needs_no_newer_glibc_than_it_says(trial: Trial) -> None:
+    """Since 2.38, glibc's headers send strtol and scanf to new symbols, which older hosts lack."""
+    libraries = trial.prefix.rglob("libsonde-preload*.so")
+    symbols = trial.must("nm", "--dynamic", "--undefined-only", *libraries).stdout
+    assert not re.findall(r"strto\w*l\b|scanf", symbols)
+    assert max(int(minor) for minor in re.findall(r"@GLIBC_2\.(\d+)", symbols)) == 35
+
+
+# Runs the window with the prefix $0 as /app, in a root that has a /.flatpak-info.
+SANDBOX = """mkdir root; mount -t tmpfs none root; mkdir root/app; ln -s "$PWD/info" root/.flatpak-info
+for top in /bin /dev /etc /lib* /proc /tmp /usr; do mkdir root$top; mount --rbind $top root$top; done
+mount --bind "$0" root/app; PATH=$PWD:$PATH INSIDE=yes exec unshare --root=root /app/bin/sonde-gui"""
+
+# As the real one does, it starts the command in a new session, without /app or our variables.
+FLATPAK_SPAWN = """#!/bin/bash
+for word; do case $word in
+  --host) ;; --directory=*) cd "${word#*=}" ;; --env=*) settings+=("${word#*=}") ;; *) break ;;
+esac; shift; done
+[[ " $*" != *" /app/"* ]] && exec setsid --fork --wait env -i PATH=/usr/bin:/bin "${settings[@]}" "$@"
+"""
+
+
+class SandboxedWindow(Window):
+    """GTK does not tell X the number of a sandboxed process."""
+
+    def xdotool(self, *words: str) -> str:
+        return super().xdotool(*(word for word in words if word not in ("--pid", str(self.process.pid))))
+
+
+def test_sandboxed_window_records_on_the_host(window: Window, trial: Trial) -> None:
+    if trial.run("unshare", "-rm", "true").returncode:
+        pytest.skip("user namespaces are not allowed here")
+    (trial.folder / "flatpak-spawn").write_text(FLATPAK_SPAWN)
+    (trial.folder / "flatpak-spawn").chmod(0o755)
+    preload = next(trial.prefix.rglob("libsonde-preload.so"))
+    newer = trial.folder / "newer" / preload.relative_to(trial.prefix)
+    newer.parent.mkdir(parents=True)
+    newer.write_bytes(preload.read_bytes().replace(b"GLIBC_2.35", b"GLIBC_9.35"))
+
+    def install_at(folder: Path) -> None:
+        (trial.folder / "info").write_text(f"[Instance]\napp-path={folder}\nruntime-path=/usr\n")
+    install_at(trial.folder / "gone")
+    plain, window = window, SandboxedWindow(trial)
+    plain.process = window.process = trial.start("unshare", "-rm", "sh", "-ec", SANDBOX, trial.prefix)
+    window.focus(".")
+    window.fill_form("sh", "-c 'trap \"\" TERM; echo $A$INSIDE.; sleep 99'", "", "A=b")
+    window.press("ctrl+r")
+    window.expect_copy("sonde: The host cannot read .*/gone/", "ctrl+a")
+    install_at(trial.folder / "newer")
+    window.press("ctrl+r")
+    window.expect_copy("(?s).*GLIBC_9.35.*sonde: The host cannot load", "ctrl+a")
+    install_at(trial.prefix)
+    window.press("ctrl+r")
+    window.expect_copy(r"b\.\n", "ctrl+a")
+    window.press("ctrl+period", "ctrl+period")
+    window.focus(r"^sh-.*\.sonde$")
+    (trial.run_folder,) = trial.folder.glob("*.sonde")
+    assert trial.total("Wait time") > 0
