@@ -199,6 +199,8 @@ void sonde_record_page_start(SondeRecordPage *self) {
   self->batch = g_steal_pointer(&batch);
   follow(self, recording);
   gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->output), "", 0);
+  // Or else the view finds its new extent only as it draws, too late for its scroll bars.
+  gtk_widget_queue_resize(GTK_WIDGET(self->output));
   gtk_stack_set_visible_child(self->outputs, self->output_scroller);
   gtk_widget_grab_focus(GTK_WIDGET(self->output));
   show_state(self);
