@@ -130,10 +130,11 @@ def test_preload_needs_no_newer_glibc_than_it_says(trial: Trial) -> None:
 
 # Runs the window with the prefix $0 as /app, in a root that has a /.flatpak-info.
 SANDBOX = """mkdir root; mount -t tmpfs none root; mkdir root/app; ln -s "$PWD/info" root/.flatpak-info
-for top in /bin /dev /etc /lib* /proc /tmp /usr; do mkdir root$top; mount --rbind $top root$top; done
+for top in /bin /dev /etc /lib* /proc /tmp /usr; do mkdir root$top; mount -R $top root$top; done
 mount --bind "$0" root/app; PATH=$PWD:$PATH INSIDE=yes exec unshare --root=root /app/bin/sonde-gui"""
 
-# As the real one does, it starts the command in a new session, without /app or our variables.
+# As the real one does, it starts the command in a new session, without our variables. The host
+# has no /app.
 FLATPAK_SPAWN = """#!/bin/bash
 for word; do case $word in
   --host) ;; --directory=*) cd "${word#*=}" ;; --env=*) settings+=("${word#*=}") ;; *) break ;;
@@ -146,7 +147,8 @@ class SandboxedWindow(Window):
     """GTK does not tell X the number of a sandboxed process."""
 
     def xdotool(self, *words: str) -> str:
-        return super().xdotool(*(word for word in words if word not in ("--pid", str(self.process.pid))))
+        unknown = ("--pid", str(self.process.pid))
+        return super().xdotool(*(word for word in words if word not in unknown))
 
 
 def test_sandboxed_window_records_on_the_host(window: Window, trial: Trial) -> None:
