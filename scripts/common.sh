@@ -15,6 +15,7 @@ test_packages=(
   openmpi-bin libopenmpi-dev mpich libmpich-dev
   xvfb xdotool xclip fonts-dejavu-core desktop-file-utils locales zstd
   appstream librsvg2-bin shared-mime-info libglib2.0-bin groff-base bash-completion zsh fish
+  dbus-daemon at-spi2-core python3-pyatspi
 )
 [[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 

@@ -69,8 +69,9 @@ def test_work_is_charged_to_the_path_that_launched_it(gpu: Gpu) -> None:
     assert [below(tree, *where, OPERATIONS) for where in (
         ("smooth", BLUR), ("smooth", SCALE), ("polish", BLUR), ("polish", SCALE),
         ("upload", "<copy to GPU>"), ("download", "<copy from GPU>"))] == [200, 0, 50, 50, 1, 1]
-    for function, wanted in ("smooth", {"stream": "13"}), ("polish", {"stream": "14"}), (
-            "upload", {"name": "HtoD"}), (BLUR, {"name": "_Z4blurPKfPf"}), ("main", {}):
+    parts = {"smooth": {"stream": "13"}, "polish": {"stream": "14"}, "upload": {"name": "HtoD"},
+             BLUR: {"name": "_Z4blurPKfPf"}, "main": {}}
+    for function, wanted in parts.items():
         assert cost(functions, function, GPU) == pytest.approx(delivered_seconds(**wanted), rel=1e-9)
     assert cost(functions, "upload", "Bytes to GPU (I)") == gpu.trial.total("Bytes to GPU") == MIB_64
     assert cost(functions, "download", "Bytes from GPU (I)") == gpu.trial.total("Bytes from GPU") == MIB_64

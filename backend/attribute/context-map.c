@@ -179,7 +179,19 @@ static gboolean is_start_frame(const SondePathEnd *path, const SondeRunModule *m
                                const char *name) {
   if (path->n_start_frames == 3)
     return !name || *name == '_';
-  return path->n_start_frames && is_c_library(module);
+  // A static executable has the C library inside it.
+  static const char *const starters[] = {"__libc_start_main",
+                                         "__libc_start_main_impl",
+                                         "__libc_start_call_main",
+                                         "clone",
+                                         "clone3",
+                                         "__clone",
+                                         "__clone3",
+                                         "start_thread",
+                                         "thread_start",
+                                         NULL};
+  return path->n_start_frames &&
+         (is_c_library(module) || (name && g_strv_contains(starters, name)));
 }
 
 // The runtime's frames go, with those of the system below them, where its hooks have told more.

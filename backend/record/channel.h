@@ -55,6 +55,7 @@ typedef struct {
   _Atomic uint64_t open_gpu_buffers; // Whose records have not been read.
 } SondeGpuCounts;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it parts the cache lines.
 typedef struct {
   uint64_t ring[SONDE_RING_WORDS];
   _Atomic uint64_t head; // Words reserved so far.

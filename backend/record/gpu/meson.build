@@ -1,6 +1,7 @@
 # The toolkit's folders. CUPTI lies among its libraries or, in NVIDIA's own installer, apart.
 has_cupti = false
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cupti'))
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc',
+                    required: get_option('cupti').disable_auto_if(meson.is_cross_build()))
 if nvcc.found()
   fs = import('fs')
   toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
