@@ -14,6 +14,7 @@ import legacy
 from driver import Trial, contents, cost, need
 
 EXPECTED = fuzzing.FIXTURE.parent / "expected"
+SIDE_FILES = ["sonde/run.json", "sonde/weights", "sonde/tallies"]
 SECRET = "a secret line\n" * 50
 
 
@@ -50,7 +51,7 @@ def test_stored_measurements_keep_their_totals(trial: Trial, run: Path) -> None:
 
 
 @pytest.mark.parametrize("is_own", [True, False])
-@pytest.mark.parametrize("name", fuzzing.DATABASE + ["sonde/run.json", "sonde/weights", "sonde/tallies"])
+@pytest.mark.parametrize("name", fuzzing.DATABASE + SIDE_FILES)
 def test_cut_file_is_named_and_the_rest_opens(trial: Trial, run: Path, name: str, is_own: bool) -> None:
     total = trial.total()
     if not is_own:
@@ -87,7 +88,8 @@ def test_other_files_stay_out_of_exports(trial: Trial, run: Path, trick: str) ->
     else:
         old = b"src/srv/job/phases.c"
         new = b"src/../../k" if trick == "dots" else b"src/proc/self/cwd/k"
-        (run / "meta.db").write_bytes((run / "meta.db").read_bytes().replace(old, new.ljust(len(old), b"\0")))
+        meta = run / "meta.db"
+        meta.write_bytes(meta.read_bytes().replace(old, new.ljust(len(old), b"\0")))
     for words in ["-v", "source"], ["-v", "source", "-f", "json"], ["-f", "html"]:
         assert "secret" not in trial.sonde("report", run, *words).stdout
     trial.sonde("compare", run, "--to", run, "-o", "both")
@@ -148,7 +150,8 @@ def test_full_disk_loses_nothing(trial: Trial, run: Path) -> None:
     done = trial.run("unshare", "-rm", "sh", "-ec", """
         mkdir small; mount -t tmpfs -o size=4m none small; cp -r run small/
         if "$0" analyze small/run; then exit 9; fi
-        diff -r run/measurements small/run/measurements; test -z "$(ls -d small/run/.draft-* 2>/dev/null)"
+        diff -r run/measurements small/run/measurements
+        test -z "$(ls -d small/run/.draft-* 2>/dev/null)"
         mount -o remount,size=200m small; "$0" analyze small/run""", trial.command)
     assert done.returncode == 0 and "No space left" in done.stderr, done.stderr
 
@@ -167,7 +170,8 @@ def write_deep_xml(run: Path) -> None:
     shutil.rmtree(run)
     legacy.write(run, "none")
     xml, depth = (run / "experiment.xml").read_text(), 600000
-    (run / "experiment.xml").write_text(xml.replace('<S i="7"', '<L l="1">' * depth + "</L>" * depth + '<S i="7"'))
+    nest = '<L l="1">' * depth + "</L>" * depth
+    (run / "experiment.xml").write_text(xml.replace('<S i="7"', nest + '<S i="7"'))
 
 
 @pytest.mark.parametrize("what, cause", [
@@ -196,7 +200,9 @@ def test_fuzz_target_takes_its_seeds_and_kept_inputs(trial: Trial, build: Path, 
     seeds = random.Random(3).sample(list(fuzzing.list_seeds(target, trial.folder, environment)), 10)
     for number, seed in enumerate(seeds):
         (trial.folder / f"seed-{number}").write_bytes(seed)
-    trial.must("sh", "-c", '"$@" > out 2> errors || { tail -c 4000 errors | tr -cd " -~\n" >&2; false; }', "sh",
+    # What the inputs make it print need not be text.
+    quietly = '"$@" > out 2> errors || { tail -c 4000 errors | cat -v >&2; false; }'
+    trial.must("sh", "-c", quietly, "sh",
                build / "tests" / "fuzz-targets", *trial.folder.glob("seed-*"),
                *(fuzzing.KEPT_INPUTS / target).glob("*"), **environment)
     assert (trial.folder / "out").stat().st_size > 1000

@@ -12,6 +12,9 @@ H100_PHASES = ["4", "1", "201", "101", "1"]
 BLUR, SCALE = "blur(float const*, float*)", "scale(float*, float)"
 GPU, OPERATIONS = "GPU time (I)", "GPU operations (I)"
 MIB_64 = 64 << 20
+LAUNCH = "runtime,211,cudaLaunchKernel", "driver,307,cuLaunchKernel"
+COPY = "runtime,31,cudaMemcpy", "driver,276,cuMemcpyHtoD_v2"
+OTHER_WORK = {"kernel": "kernel,_Z4stepv,", "memset": "memset,,4096"}
 
 
 class Gpu:
@@ -33,13 +36,13 @@ class Gpu:
         """Each call is a kind of work, the seconds of the CPU before it, and its own. It blocks."""
         callbacks, activities, now = ["header"], ["header"], 10**18
         for number, (kind, before, seconds) in enumerate(calls, 1):
-            runtime, driver = (("211,cudaLaunchKernel", "307,cuLaunchKernel") if kind == "kernel"
-                               else ("31,cudaMemcpy", "276,cuMemcpyHtoD_v2"))
+            runtime, driver = LAUNCH if kind == "kernel" else COPY
             start = now + round(before * 1e9)
             now = start + round(seconds * 1e9)
-            callbacks += [f"runtime,{runtime},{number},enter,{start}", f"driver,{driver},{number},enter,{start}",
-                          f"driver,{driver},{number},exit,{now}", f"runtime,{runtime},{number},exit,{now}"]
-            what = {"kernel": "kernel,_Z4stepv,", "memset": "memset,,4096"}.get(kind, f"memcpy,{kind},4096")
+            callbacks += [f"{call},{number},{site}" for call, site in (
+                (runtime, f"enter,{start}"), (driver, f"enter,{start}"),
+                (driver, f"exit,{now}"), (runtime, f"exit,{now}"))]
+            what = OTHER_WORK.get(kind, f"memcpy,{kind},4096")
             sort, rest = what.split(",", 1)
             activities.append(f"{sort},{number},0,7,{start},{now},{rest},1024,128,32")
         (self.trial.folder / "callbacks.csv").write_text("\n".join(callbacks))
@@ -60,7 +63,8 @@ def delivered_seconds(**wanted: str) -> float:
 
 
 def below(rows: list[Row], caller: str, name: str, column: str) -> float:
-    return sum(float(row[column]) for row in rows if row["name"] == name and caller in path_to(rows, row))
+    return sum(float(row[column]) for row in rows
+               if row["name"] == name and caller in path_to(rows, row))
 
 
 def test_work_is_charged_to_the_path_that_launched_it(gpu: Gpu) -> None:
@@ -69,13 +73,15 @@ def test_work_is_charged_to_the_path_that_launched_it(gpu: Gpu) -> None:
     assert [below(tree, *where, OPERATIONS) for where in (
         ("smooth", BLUR), ("smooth", SCALE), ("polish", BLUR), ("polish", SCALE),
         ("upload", "<copy to GPU>"), ("download", "<copy from GPU>"))] == [200, 0, 50, 50, 1, 1]
+    parts: dict[str, dict[str, str]]
     parts = {"smooth": {"stream": "13"}, "polish": {"stream": "14"}, "upload": {"name": "HtoD"},
              BLUR: {"name": "_Z4blurPKfPf"}, "main": {}}
     for function, wanted in parts.items():
         assert cost(functions, function, GPU) == pytest.approx(delivered_seconds(**wanted), rel=1e-9)
-    assert cost(functions, "upload", "Bytes to GPU (I)") == gpu.trial.total("Bytes to GPU") == MIB_64
-    assert cost(functions, "download", "Bytes from GPU (I)") == gpu.trial.total("Bytes from GPU") == MIB_64
-    assert [cost(functions, name, "GPU syncs (I)") for name in ("smooth", "polish", "main")] == [1, 1, 2]
+    for function, metric in ("upload", "Bytes to GPU"), ("download", "Bytes from GPU"):
+        assert cost(functions, function, f"{metric} (I)") == gpu.trial.total(metric) == MIB_64
+    syncs = [cost(functions, name, "GPU syncs (I)") for name in ("smooth", "polish", "main")]
+    assert syncs == [1, 1, 2]
     main, = (row for row in gpu.trial.rows("functions", "--statistics", "min") if row["name"] == "main")
     assert main["CPU time (I) min"] == main["CPU time (I)"] and float(main[f"{GPU} min"]) > 0
     scale = next(row for row in tree if row["name"] == SCALE)
@@ -92,26 +98,30 @@ def test_streams_are_rows_on_the_threads_clock(gpu: Gpu) -> None:
     assert float(on_gpu["end"]) == pytest.approx(float(on_cpu[-1]["end"]), abs=0.05)
     assert gpu.trial.total("Bytes within GPUs") == 8192
     half = f'{float(on_gpu["start"]) + 0.025}:{float(on_gpu["start"]) + 0.075}'
-    assert cost(gpu.trial.rows("functions", "--time", half), "step()", GPU) == pytest.approx(0.05, rel=1e-3)
+    functions = gpu.trial.rows("functions", "--time", half)
+    assert cost(functions, "step()", GPU) == pytest.approx(0.05, rel=1e-3)
 
 
 def test_idle_time_is_charged_to_what_the_cpu_did(gpu: Gpu) -> None:
     gpu.invent(("kernel", 0, 0.3), ("kernel", 0.3, 0.001))
     gpu.record(["0", "0", "1", "1"])
     functions = gpu.trial.rows("functions")
-    assert cost(functions, "polish", "GPU idle (I)") == pytest.approx(cost(functions, "polish"), abs=0.06)
-    assert cost(functions, "polish", "GPU idle (I)") > 0.1 > cost(functions, "smooth", "GPU idle (I)")
+    idle = cost(functions, "polish", "GPU idle (I)")
+    assert idle == pytest.approx(cost(functions, "polish"), abs=0.06)
+    assert idle > 0.1 > cost(functions, "smooth", "GPU idle (I)")
 
 
 def test_summary_lists_kernels_and_copies(gpu: Gpu) -> None:
     gpu.record()
     blur, scale = gpu.trial.rows("kernels")
     assert [(row["name"], row["count"], row["blocks"], row["threads per block"], row["registers"])
-            for row in (blur, scale)] == [(BLUR, "250", "65536", "256", "16"), (SCALE, "50", "65536", "256", "16")]
+            for row in (blur, scale)] == [
+        (BLUR, "250", "65536", "256", "16"), (SCALE, "50", "65536", "256", "16")]
     assert float(blur["time"]) == pytest.approx(delivered_seconds(name="_Z4blurPKfPf"))
     assert float(blur["min"]) < float(blur["mean"]) < float(blur["max"]) < 1e-4
     upload, download = gpu.trial.rows("copies")
-    assert (upload["name"], int(upload["bytes"]), download["name"]) == ("<copy to GPU>", MIB_64, "<copy from GPU>")
+    assert (upload["name"], download["name"]) == ("<copy to GPU>", "<copy from GPU>")
+    assert int(upload["bytes"]) == MIB_64
     assert float(upload["bytes per second"]) == pytest.approx(MIB_64 / delivered_seconds(name="HtoD"))
     assert "3 GPU streams" in gpu.trial.sonde("report", "run").stdout
 
@@ -132,8 +142,8 @@ def test_each_rank_has_its_streams(gpu: Gpu) -> None:
     need("mpirun.openmpi")
     gpu.record(launcher=("mpirun.openmpi", "-np", "2"))
     assert cost(gpu.trial.rows("functions", "--ranks", "1"), BLUR, OPERATIONS) == 250
-    assert {(row["rank"], row["gpu_stream"]) for row in gpu.trial.rows("timeline") if row["gpu_stream"]} == {
-        (rank, stream) for rank in "01" for stream in "012"}
+    rows = {(row["rank"], row["gpu_stream"]) for row in gpu.trial.rows("timeline")}
+    assert rows == {(rank, stream) for rank in "01" for stream in ("", "0", "1", "2")}
 
 
 @pytest.mark.parametrize("variables, note, count", [
@@ -149,7 +159,8 @@ def test_every_loss_is_told(gpu: Gpu, variables: dict[str, str], note: str, coun
     ({"STAND_IN_FAULT": "no-device"}, "the stand-in has no device"),
     ({"CUDA_INJECTION64_PATH": "/opt/other.so"}, "one tool at a time")])
 def test_refusal_names_the_cause(gpu: Gpu, variables: dict[str, str], cause: str) -> None:
-    assert cause in gpu.trial.refusal("record", "-e", "gpu=nvidia", "touch", "ran", status=125, **variables)
+    assert cause in gpu.trial.refusal("record", "-e", "gpu=nvidia", "touch", "ran", status=125,
+                                      **variables)
     assert not (gpu.trial.folder / "ran").exists()
 
 

@@ -124,12 +124,14 @@ def test_preload_interface(prefix: Path, trial: Trial) -> None:
     preload = next(prefix.rglob("libsonde-preload.so"))
     symbols = trial.must("nm", "-D", "--defined-only", "--format=just-symbols", preload).stdout
     runtimes = r"P?MPI_\w+@SONDE_UNSEEN|SONDE_UNSEEN|GOMP_\w+|omp_(un)?set_\w*lock_?|ompt_start_tool"
+    runtimes += "|mcount|__fentry__" if os.uname().machine == "x86_64" else ""
     assert {name for name in symbols.split() if not re.fullmatch(runtimes, name)} == set("""
         dlclose pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_clocklock
         pthread_rwlock_rdlock pthread_rwlock_wrlock
         execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
         system popen pthread_create thrd_create pthread_cancel sigaction sigaltstack syscall
-        sonde_hook_region_begin sonde_hook_region_end sonde_hook_set_sampling
+        sonde_hook_region_begin sonde_hook_region_end sonde_hook_set_sampling sonde_hook_gpu
+        __cyg_profile_func_enter _mcount
         hpctoolkit_sampling_start hpctoolkit_sampling_start_ hpctoolkit_sampling_stop
         hpctoolkit_sampling_stop_ hpctoolkit_sampling_is_active __asan_default_options""".split())
     dynamic = trial.must("readelf", "-d", preload).stdout

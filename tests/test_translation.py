@@ -28,9 +28,10 @@ def test_only_text_follows_the_locale(trial: Trial, german: dict[str, str]) -> N
     assert "Wo die Zeit blieb" in text and "100,0" in text
     views = trial.refusal("report", "run", "-v", "?", status=2).split(": ")[-1].strip().split(", ")
     assert "findings" in views
-    for words in [*(["report", "run", "-v", view, "-f", "csv", "--time", "0.01:0.15"] for view in views),
+    for words in [*(["report", "run", "-v", view, "-f", "csv", "--time", "0.01:.15"] for view in views),
                   ["report", "run", "-f", "html"], ["report", "run", "-v", "flame", "-f", "svg"],
                   ["report", "run", "-v", "stacks", "-f", "json"], ["info", "run", "-f", "json"],
                   ["report", "run", "-v", "timeline", "-f", "trace-json"],
                   ["compare", "run", "--to", "run", "-f", "json"]]:
-        assert trial.run(trial.command, *words, **german).stdout == trial.run(trial.command, *words).stdout
+        plain = trial.run(trial.command, *words).stdout
+        assert trial.run(trial.command, *words, **german).stdout == plain, words

@@ -20,7 +20,8 @@ def test_every_control_has_a_name(window: Window) -> None:
         pytest.skip("AT-SPI is not installed")
     bus = trial.start("dbus-daemon", "--session", "--print-address", "--nofork")
     assert bus.stdout
-    trial.environment |= {"DBUS_SESSION_BUS_ADDRESS": bus.stdout.readline().strip(), "GTK_A11Y": "atspi"}
+    trial.environment |= {"DBUS_SESSION_BUS_ADDRESS": bus.stdout.readline().strip(),
+                          "GTK_A11Y": "atspi"}
     trial.start(LAUNCHER, "--launch-immediately")
     wait_for(lambda: list(trial.folder.glob("at-spi/bus*")), "the accessibility bus")
     window.open(str(shutil.copytree(fuzzing.FIXTURE, trial.run_folder)))
