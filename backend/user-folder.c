@@ -4,6 +4,7 @@
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <utime.h>
 
 static char *dup_path_for(const char *base, const char *run) {
   g_autofree char *real = realpath(run, NULL);

@@ -5,6 +5,10 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9
+#define XML_GetCurrentLineNumber64 XML_GetCurrentLineNumber
+#endif
+
 typedef const char *const *Attributes;
 
 typedef struct {
@@ -265,7 +269,7 @@ static gboolean refuse(const Reader *self, const char *path, GError **error) {
                 path);
   else
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged in line %lu: %s"),
-                path, (gulong)XML_GetCurrentLineNumber(self->parser),
+                path, (gulong)XML_GetCurrentLineNumber64(self->parser),
                 self->fault ? self->fault : XML_ErrorString(XML_GetErrorCode(self->parser)));
   return FALSE;
 }

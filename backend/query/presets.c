@@ -71,7 +71,7 @@ static GPtrArray *list_presets(const SondeDatabase *database, gboolean only_stan
       continue;
     g_autoptr(GString) formula = g_string_new(NULL);
     for (const char *at = presets[i].formula; *at; at++)
-      g_string_append(formula, *at == 'A' ? a : *at == 'B' ? b : (char[]){*at, 0});
+      g_string_append(formula, (*at == 'A' ? a : *at == 'B' ? b : (char[]){*at, 0}));
     g_ptr_array_add(list,
                     sonde_definition_copy(&(SondeDefinition){
                         (char *)presets[i].name, formula->str,
