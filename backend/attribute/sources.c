@@ -1,6 +1,7 @@
 #include "sources.h"
 
 #include "file-tree.h"
+#include "installation.h"
 #include "source-text.h"
 
 #include <glib/gi18n.h>
@@ -61,7 +62,7 @@ static GPtrArray *list_places(const char *path, const char *const *earlier,
   g_autofree char *copy = sonde_builder_dup_copy_path(path);
   for (; *earlier; earlier++)
     g_ptr_array_add(places, sonde_dup_path_within(*earlier, copy));
-  g_ptr_array_add(places, g_strdup(path));
+  g_ptr_array_add(places, sonde_installation_dup_own_path(path));
   g_ptr_array_add(places, g_strdup(find_by_name(index, path)));
   return places;
 }

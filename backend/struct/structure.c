@@ -1,6 +1,7 @@
 #include "structure.h"
 
 #include "function.h"
+#include "installation.h"
 #include "interner.h"
 
 #include <glib/gi18n.h>
@@ -54,7 +55,7 @@ static void free_share(gpointer data) {
 SondeStructure *sonde_structure_new(const SondeBinaryIdentity *identity) {
   SondeStructure *self = g_new0(SondeStructure, 1);
   self->identity = *identity;
-  self->identity.path = g_strdup(identity->path);
+  self->identity.path = sonde_installation_dup_own_path(identity->path);
   self->identity.build_id = g_strdup(identity->build_id);
   self->addresses = sonde_interner_new(sizeof(guint64));
   self->listed_addresses = sonde_interner_new(sizeof(guint64));
