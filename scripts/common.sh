@@ -11,7 +11,7 @@ build_packages=(
 )
 
 test_packages=(
-  python3-pytest g++ gfortran clang libomp-dev lld dwz
+  python3-pytest python3-pytest-xdist g++ gfortran clang libomp-dev lld dwz
   openmpi-bin libopenmpi-dev mpich libmpich-dev
   xvfb xdotool xclip fonts-dejavu-core desktop-file-utils locales zstd
   appstream librsvg2-bin shared-mime-info libglib2.0-bin groff-base bash-completion zsh fish
@@ -59,14 +59,16 @@ unpack_arm64() {
   echo "$folder/root"
 }
 
-# Builds in build/ with these Meson options, and says nothing unless there is work or trouble.
+# Builds in the folder $1 with the other arguments as Meson's options, and says nothing unless there
+# is work or trouble.
 build() {
-  local log
+  local log folder=$root/$1
+  shift
   install_missing "${build_packages[@]}"
-  if [[ ! -f $root/build/build.ninja ]]; then
-    log=$(meson setup "$root/build" "$root" "$@") || { echo "$log" >&2 && return 1; }
+  if [[ ! -f $folder/build.ninja ]]; then
+    log=$(meson setup "$folder" "$root" "$@") || { echo "$log" >&2 && return 1; }
   elif (($#)); then
-    meson configure "$root/build" "$@" >&2
+    meson configure "$folder" "$@" >&2
   fi
-  ninja -C "$root/build" -n | grep -q 'no work to do' || ninja -C "$root/build" >&2
+  ninja -C "$folder" -n | grep -q 'no work to do' || ninja -C "$folder" >&2
 }

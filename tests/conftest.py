@@ -1,4 +1,5 @@
 """Fixtures for testing the installed product, and the closing line of the test run."""
+import fcntl
 import os
 import re
 import shutil
@@ -17,9 +18,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--build", default="build", help="the Meson build folder")
 
 
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    items.sort(key=lambda item: bool(item.get_closest_marker("alone")))
+
+
 def pytest_unconfigure(config: pytest.Config) -> None:
     reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter:
+    if reporter and not hasattr(config, "workerinput"):
         passed, failed, errors, skipped = (
             len(reporter.stats.get(outcome, []))
             for outcome in ("passed", "failed", "error", "skipped"))
@@ -30,6 +35,14 @@ def pytest_unconfigure(config: pytest.Config) -> None:
 @pytest.fixture(scope="session")
 def build(pytestconfig: pytest.Config) -> Path:
     return Path(pytestconfig.getoption("--build")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def turn(request: pytest.FixtureRequest, build: Path) -> Iterator[None]:
+    """Tests run side by side, except for those marked `alone`."""
+    with open(build / "tests.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if request.node.get_closest_marker("alone") else fcntl.LOCK_SH)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
 CC = "cc -D_GNU_SOURCE -std=gnu2x -O2 -g -pthread"
 AS_NOBODY = [] if os.geteuid() else ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+FOR_SANITIZERS = ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE")
 CPU, WAIT = "CPU time (I)", "Wait time (I)"
 
 Word = str | Path
@@ -84,6 +85,7 @@ class Trial:
             "PATH": os.environ["PATH"], "HOME": str(folder), "LC_ALL": "C.UTF-8",
             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+        self.environment |= {name: os.environ[name] for name in FOR_SANITIZERS if name in os.environ}
 
     def start(self, *command: Word, **variables: str) -> subprocess.Popen[str]:
         process = subprocess.Popen(

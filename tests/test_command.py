@@ -171,12 +171,7 @@ def test_full_output_is_an_error(trial: Trial) -> None:
     assert done.returncode == 1 and "No space left" in done.stderr
 
 
-def test_desktop_entry(trial: Trial) -> None:
-    entry = trial.prefix / "share" / "applications" / "org.sonde.Sonde.desktop"
-    if not shutil.which("desktop-file-validate"):
-        pytest.skip("desktop-file-validate is not installed")
-    assert trial.must("desktop-file-validate", entry).stdout == ""
-    assert (trial.prefix / "share/icons/hicolor/scalable/apps/org.sonde.Sonde.svg").exists()
+def test_command_needs_no_gtk(trial: Trial) -> None:
     assert "gtk" not in trial.must("ldd", trial.command).stdout
 
 

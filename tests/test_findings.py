@@ -31,6 +31,7 @@ def findings(trial: Trial, *command: str, **how: Any) -> dict[str, Any]:
     ("pieces", "io", "small-io", "write_pieces"),
     ("again", "io", "repeated-io", "read_again"),
 ])
+@pytest.mark.alone
 def test_planted_and_healthy(trial: Trial, problem: str, event: str, kind: str, scope: str) -> None:
     trial.shell(f"{CC} @/planted.c -o planted -lm")
     found = findings(trial, "./planted", problem, options=["-e", event])
@@ -61,6 +62,7 @@ def test_narrow_vectors(trial: Trial) -> None:
     ("pieces", "tiny-messages", "send_pieces"),
     ("wander", "binding", ""),
 ])
+@pytest.mark.alone
 def test_planted_among_ranks(trial: Trial, problem: str, kind: str, scope: str) -> None:
     need("mpicc.mpich")
     if len(os.sched_getaffinity(0)) < 2:
@@ -71,6 +73,7 @@ def test_planted_among_ranks(trial: Trial, problem: str, kind: str, scope: str) 
     assert kind not in findings(trial, "./planted", problem, "healthy", launcher=launcher)
 
 
+@pytest.mark.alone
 def test_oversubscription(trial: Trial) -> None:
     trial.shell(f"{CC} @/planted.c -o planted -lm")
     processors = sorted(os.sched_getaffinity(0))
@@ -80,12 +83,14 @@ def test_oversubscription(trial: Trial) -> None:
     assert ("oversubscription" in findings(trial, *command)) == (len(processors) < 2)
 
 
+@pytest.mark.alone
 def test_serial_section(trial: Trial) -> None:
     trial.shell("gcc -O2 -g -fopenmp @/counted/openmp.c -o openmp")
     assert findings(trial, "./openmp", "unbalanced")["serial"]["scope"] == "alone"
     assert "serial" not in findings(trial, "./openmp", "tasks")
 
 
+@pytest.mark.alone
 def test_late_rank(trial: Trial) -> None:
     need("mpicc.openmpi")
     trial.shell("mpicc.openmpi -O2 -g @/ranks.c -o ranks")

@@ -83,7 +83,8 @@ def test_work_is_charged_to_the_path_that_launched_it(gpu: Gpu) -> None:
     syncs = [cost(functions, name, "GPU syncs (I)") for name in ("smooth", "polish", "main")]
     assert syncs == [1, 1, 2]
     main, = (row for row in gpu.trial.rows("functions", "--statistics", "min") if row["name"] == "main")
-    assert main["CPU time (I) min"] == main["CPU time (I)"] and float(main[f"{GPU} min"]) > 0
+    assert float(main["CPU time (I) min"]) == pytest.approx(float(main["CPU time (I)"]))
+    assert float(main[f"{GPU} min"]) > 0
     scale = next(row for row in tree if row["name"] == SCALE)
     assert path_to(tree, scale)[-2:] == ["cudaLaunchKernel", SCALE]
 

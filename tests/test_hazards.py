@@ -26,7 +26,8 @@ def build_hazard(trial: Trial, name: str) -> Path:
 
 @pytest.mark.parametrize("options", [[], ["-e", "cpu@f4000", "-e", "page-faults@7"], COUNTING],
                          ids=["default", "fast", "counting"])
-@pytest.mark.parametrize("name", HAZARDS)
+@pytest.mark.parametrize("name", [
+    pytest.param(name, marks=[pytest.mark.alone] * (name == "short-threads.c")) for name in HAZARDS])
 def test_hazard(trial: Trial, name: str, options: list[str]) -> None:
     if "page-faults@7" in options:
         trial.need_perf_events()

@@ -65,15 +65,11 @@ def test_costs_of_only_some_threads_are_not_used(trial: Trial) -> None:
     assert exclusive(trial, "--ranks", "3")["MPI_Barrier"] == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize("name, size, cause", [
-    ("experiment.xml", 2000, "experiment.xml” is damaged in line"),
-    ("experiment.xml", 0, "experiment.xml” is damaged in line"),
-    ("experiment.mt", 100, "experiment.mt” is damaged"),
-    ("experiment-1.mdb", 500, "experiment-1.mdb” is damaged")])
-def test_damage_is_named(trial: Trial, name: str, size: int, cause: str) -> None:
+@pytest.mark.parametrize("size", [2000, 0])
+def test_damage_is_named(trial: Trial, size: int) -> None:
     legacy.write(trial.run_folder, "merged")
-    os.truncate(trial.run_folder / name, size)
-    assert cause in trial.refusal("report", "run")
+    os.truncate(trial.run_folder / "experiment.xml", size)
+    assert "experiment.xml” is damaged in line" in trial.refusal("report", "run")
 
 
 def test_sources_outside_the_database_are_not_taken_in(trial: Trial) -> None:

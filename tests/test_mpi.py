@@ -60,6 +60,7 @@ def test_fortran(trial: Trial, mpi: str) -> None:
 @both
 @pytest.mark.parametrize("way, count", [("straggler", 2), ("sender", 2), ("sender", 3), ("fine", 2),
                                         ("gather", 3), ("collect", 3)])
+@pytest.mark.alone
 def test_the_late_rank_is_charged(trial: Trial, mpi: str, way: str, count: int) -> None:
     launcher = launch(mpi, count)
     trial.shell(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
@@ -72,6 +73,7 @@ def test_the_late_rank_is_charged(trial: Trial, mpi: str, way: str, count: int) 
     assert cost(rows, "innocent", CAUSED) < 0.25 * waited
 
 
+@pytest.mark.alone
 def test_balanced_ranks_are_not_charged(trial: Trial) -> None:
     launcher = launch("openmpi", 2)
     trial.shell("mpicc.openmpi -O2 -g @/counted/late-ranks.c -o late")
@@ -79,6 +81,7 @@ def test_balanced_ranks_are_not_charged(trial: Trial) -> None:
     assert cost(trial.rows("functions"), "innocent", CAUSED) < 0.04
 
 
+@pytest.mark.alone
 def test_spinning_is_no_work(trial: Trial) -> None:
     launcher = launch("mpich", 2)
     trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")

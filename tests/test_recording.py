@@ -49,6 +49,7 @@ def test_rate_above_the_tick(trial: Trial) -> None:
     assert trial.total() == pytest.approx(0.2, abs=0.03)
 
 
+@pytest.mark.alone
 def test_short_waits_add_up(trial: Trial) -> None:
     trial.shell(f"{CC} @/short-waits.c -o naps")
     trial.record("./naps")
@@ -56,12 +57,14 @@ def test_short_waits_add_up(trial: Trial) -> None:
     assert 0.7 < cost(rows, "nap", WAIT) < trial.info()["elapsed"] - cost(rows, "main") + 0.05
 
 
+@pytest.mark.alone
 def test_waits_of_many_threads_and_of_short_ones(trial: Trial) -> None:
     trial.shell(f"{CC} @/sleeping-threads.c -o threads")
     trial.check_facts(trial.record("./threads").stdout, tolerance=0.25)
     assert cost(trial.rows("functions"), "sleep_long", WAIT) == pytest.approx(300, rel=0.03)
 
 
+@pytest.mark.alone
 def test_waiting_for_a_processor_is_not_wait_time(trial: Trial) -> None:
     need("taskset")
     trial.shell("c++ -O2 -g -pthread @/hazards/exceptions.cpp -o busy")

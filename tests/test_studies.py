@@ -44,6 +44,7 @@ def gate(trial: Trial, *arguments: str) -> int:
     return trial.run(trial.command, "compare", *arguments).returncode
 
 
+@pytest.mark.alone
 def test_comparison_across_a_rebuild(trial: Trial) -> None:
     record(trial, "a1", "a2", seconds=0.2)
     record(trial, "b1", "b2", seconds=0.5, is_rebuilt=True)
@@ -91,6 +92,7 @@ def test_totals_of_other_metrics(trial: Trial) -> None:
     assert gate(trial, "less", "--to", "more", "--fail-over", "5%", "-m", "I/O time") == 0
 
 
+@pytest.mark.alone
 def test_scaling_losses_add_up(trial: Trial) -> None:
     trial.shell(f"{CC} -fopenmp @/planted-team.c -o app")
     for size in "1", "2":

@@ -28,6 +28,7 @@ def callers(trial: Trial, name: str) -> set[tuple[str, ...]]:
 
 @both
 @pytest.mark.parametrize("policy", ["active", "passive"])
+@pytest.mark.alone
 def test_unbalanced_loop(trial: Trial, compiler: str, policy: str) -> None:
     record(trial, compiler, "unbalanced", OMP_WAIT_POLICY=policy)
     opener = ("main thread", "main", "unbalanced")
@@ -43,6 +44,7 @@ def test_unbalanced_loop(trial: Trial, compiler: str, policy: str) -> None:
 
 
 @both
+@pytest.mark.alone
 def test_nested_regions(trial: Trial, compiler: str) -> None:
     record(trial, compiler, "nested", OMP_WAIT_POLICY="passive")
     assert callers(trial, "innocent") == {(
@@ -52,6 +54,7 @@ def test_nested_regions(trial: Trial, compiler: str) -> None:
 
 
 @both
+@pytest.mark.alone
 def test_tasks(trial: Trial, compiler: str) -> None:
     record(trial, compiler, "tasks")
     for path in callers(trial, "innocent"):
@@ -62,6 +65,7 @@ def test_tasks(trial: Trial, compiler: str) -> None:
 
 
 @both
+@pytest.mark.alone
 def test_critical_section(trial: Trial, compiler: str) -> None:
     record(trial, compiler, "critical")
     rows = trial.rows("functions")
@@ -80,6 +84,7 @@ def test_each_library_keeps_its_own_runtime(trial: Trial) -> None:
 
 
 @pytest.mark.parametrize("sleeps", ["", "sleeps"])
+@pytest.mark.alone
 def test_contended_mutex(trial: Trial, sleeps: str) -> None:
     trial.shell(f"{CC} @/counted/locks.c -o locks")
     trial.check_facts(trial.record("./locks", sleeps).stdout, ["Wait caused"], tolerance=0.3)

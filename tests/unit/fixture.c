@@ -20,13 +20,13 @@ static guint32 add_frame(SondeBuilder *builder, guint32 parent, const char *fram
   return sonde_builder_add_context(builder, &context);
 }
 
-static SondeDatabase *build(const char *const *stacks, gboolean is_foreign) {
+static SondeDatabase *build(const char *const *stacks, gboolean is_foreign, guint resolution) {
   g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
   g_autofree char *folder = g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, &error);
   g_assert_no_error(error);
-  sonde_builder_add_metric(builder, is_foreign ? "CPUTIME (sec)" : "CPU time", "s", 1);
+  sonde_builder_add_metric(builder, is_foreign ? "CPUTIME (sec)" : "CPU time", "s", resolution);
   if (is_foreign)
     sonde_builder_leave_out_side_files(builder);
   SondeFacts *facts = sonde_builder_get_facts(builder);
@@ -42,7 +42,7 @@ static SondeDatabase *build(const char *const *stacks, gboolean is_foreign) {
     guint64 rank = g_ascii_strtoull(words[0], NULL, 10) % N_RANKS,
             weight = g_ascii_strtoull(words[1], NULL, 10);
     guint32 metric =
-        strchr(words[1], 'w') ? sonde_builder_add_metric(builder, "Wait time", "s", 1) : 0;
+        strchr(words[1], 'w') ? sonde_builder_add_metric(builder, "Wait time", "s", resolution) : 0;
     guint32 context = sonde_builder_add_entry(builder, SONDE_ENTRY_MAIN_THREAD, "main thread");
     for (char **frame = words + 2; *frame; frame++)
       context = add_frame(builder, context, *frame);
@@ -66,11 +66,23 @@ static SondeDatabase *build(const char *const *stacks, gboolean is_foreign) {
 }
 
 SondeDatabase *fixture_build(const char *const *stacks) {
-  return build(stacks, FALSE);
+  return build(stacks, FALSE, 1);
+}
+
+SondeDatabase *fixture_build_timed(const char *const *stacks) {
+  return build(stacks, FALSE, 1000);
 }
 
 SondeDatabase *fixture_build_foreign(const char *const *stacks) {
-  return build(stacks, TRUE);
+  return build(stacks, TRUE, 1);
+}
+
+gboolean fixture_notes_name(const SondeDatabase *database, const char *file) {
+  const GPtrArray *notes = sonde_database_get_notes(database);
+  for (guint i = 0; i < notes->len; i++)
+    if (strstr(notes->pdata[i], file))
+      return TRUE;
+  return FALSE;
 }
 
 SondeTree *fixture_new_tree(SondeCosts *costs, SondeView view) {

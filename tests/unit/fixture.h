@@ -13,6 +13,11 @@ SondeDatabase *fixture_build(const char *const *stacks);
 // The same as another tool would write it: with no weights, and with the metric "CPUTIME (sec)".
 SondeDatabase *fixture_build_foreign(const char *const *stacks);
 
+// The same with weights of milliseconds, so that costs and the clock agree.
+SondeDatabase *fixture_build_timed(const char *const *stacks);
+
+gboolean fixture_notes_name(const SondeDatabase *database, const char *file);
+
 SondeCosts *fixture_new_costs(const char *const *stacks);
 SondeTree *fixture_new_tree(SondeCosts *costs, SondeView view);
 

@@ -153,9 +153,11 @@ static void test_damage(void) {
                              0, 0600, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(SondeDatabase) database = sonde_database_open(g_get_user_cache_dir(), &error);
-    g_assert_true(database ? !is_cut : strstr(error->message, path) != NULL);
-    if (database)
-      use_tallies(database, 0, LENGTH_NS, FALSE);
+    g_assert_no_error(error);
+    if (fixture_notes_name(database, SONDE_TALLIES_FILE))
+      continue;
+    g_assert_false(is_cut);
+    use_tallies(database, 0, LENGTH_NS, FALSE);
   }
 }
 

@@ -82,8 +82,8 @@ static void test_copies_stay_inside(void) {
   g_assert_cmpstr(relative, ==, "src/./x.c");
 }
 
-// Returns whether it opened. Otherwise the message names the run.
-static gboolean use_all_of(const char *folder) {
+// Returns whether it opened without a word about `file`.
+static gboolean use_all_of(const char *folder, const char *file) {
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeDatabase) database = sonde_database_open(folder, &error);
   g_autoptr(SondeCosts) costs =
@@ -100,9 +100,9 @@ static gboolean use_all_of(const char *folder) {
       costs->tree, &(SondeSelection){.has_time = TRUE, .to_ns = 1 << 24}, NULL, NULL);
   g_autoptr(GArray) stacks = sonde_group_stacks(costs->tree, NULL, NULL);
   g_autoptr(GArray) details = sonde_describe_run(database);
-  g_assert_true(early && details);
+  g_assert_true(details && (early || !sonde_database_has_trace(database)));
   g_assert_true(!stacks || stacks->len <= 4);
-  return TRUE;
+  return !fixture_notes_name(database, file);
 }
 
 static void test_damage(void) {
@@ -124,10 +124,10 @@ static void test_damage(void) {
       g_file_set_contents_full(path, damaged,
                                is_cut ? g_rand_int_range(random, 0, (int)size) : (gssize)size, 0,
                                0600, NULL);
-      g_assert_false(use_all_of(folder) && is_cut);
+      g_assert_false(use_all_of(folder, names[i]) && is_cut);
     }
     g_file_set_contents(path, whole, (gssize)size, NULL);
-    g_assert_true(use_all_of(folder));
+    g_assert_true(use_all_of(folder, names[i]));
   }
 }
 

@@ -226,7 +226,7 @@ static SondeDatabase *build_run(const Times times) {
     for (guint k = 0; k < times[i]; k++)
       g_strv_builder_add(builder, stacks[i]);
   g_auto(GStrv) all = g_strv_builder_end(builder);
-  return fixture_build((const char *const *)all);
+  return fixture_build_timed((const char *const *)all);
 }
 
 static void test_busy_machine(void) {
