@@ -1,7 +1,7 @@
 # The example keeps its debug information whatever the type of build, and that names its source by
 # a relative path. The window tells the analysis where the copy beside the program is.
 custom_target('galaxy',
-  input: configure_file(input: 'galaxy.c', output: 'galaxy.c', copy: true),
+  input: import('fs').copyfile('galaxy.c'),
   output: 'galaxy',
   command: [cc.cmd_array(), '-O2', '-g', '-pthread',
             '-ffile-prefix-map=@0@=.'.format(meson.project_build_root()),
