@@ -73,7 +73,9 @@ def window(trial: Trial) -> Iterator[Window]:
     trial.environment |= {
         "DISPLAY": ":" + server.stdout.readline().strip(), "GDK_BACKEND": "x11", "GTK_A11Y": "none",
         "GSK_RENDERER": "cairo", "GSETTINGS_BACKEND": "memory", "G_DEBUG": "fatal-criticals",
-        "DBUS_SESSION_BUS_ADDRESS": "disabled:", "XDG_RUNTIME_DIR": str(trial.folder)}
+        "DBUS_SESSION_BUS_ADDRESS": "disabled:", "XDG_RUNTIME_DIR": str(trial.folder),
+        "GDK_DEBUG": "gl-disable"}
+    trial.tell_sanitizer("fast_unwind_on_malloc=0:malloc_context_size=5")  # GLib has no frame pointers.
     made = Window(trial)
     yield made
     made.process.kill()

@@ -161,5 +161,13 @@ class Trial:
         if "page-faults" not in self.sonde("events").stdout:
             pytest.skip("perf events are not allowed here")
 
+    def tell_sanitizer(self, options: str) -> None:
+        if "ASAN_OPTIONS" in self.environment:
+            self.environment["ASAN_OPTIONS"] += f":{options}"
+
+    def allow_leaks_of_mpi(self) -> None:
+        """MPI leaks in modules that it has unloaded by then, which no suppression can name."""
+        self.tell_sanitizer("detect_leaks=0")
+
     def is_sanitized(self) -> bool:
         return b"__asan_init" in self.command.read_bytes()

@@ -138,5 +138,6 @@ def test_a_team_analyses_counts_alike(trial: Trial) -> None:
     trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
     trial.record("./late", "sender", options=["-e", "io", "-e", "memory"], launcher=launcher)
     alone = contents(trial.run_folder)
+    trial.allow_leaks_of_mpi()
     trial.must(*launcher, trial.command, "analyze", "run")
     assert contents(trial.run_folder) == alone and trial.total("Wait caused") > 0

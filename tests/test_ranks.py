@@ -96,6 +96,7 @@ def test_a_team_writes_the_same_bytes(trial: Trial, build: Path, mpi: str, ranks
     trial.sonde("analyze", "run")
     alone = contents(trial.run_folder)
     trial.shell("rm -r run/*.db run/sonde run/src")
+    trial.allow_leaks_of_mpi()
     done = trial.must(f"mpirun.{mpi}", "-np", str(team), trial.command, "analyze", "run")
     assert done.stderr.count("Analysed") == 1 and "alone" not in done.stderr
     assert contents(trial.run_folder) == alone
@@ -105,6 +106,7 @@ def test_a_team_writes_the_same_bytes(trial: Trial, build: Path, mpi: str, ranks
 def test_a_team_reports_a_failure_once(trial: Trial, build: Path) -> None:
     need("mpirun.mpich")
     simulate(trial, build, 8)
+    trial.allow_leaks_of_mpi()
     analyze = [str(trial.command), "analyze"]
     with sorted(trial.run_folder.glob("measurements/*.samples"))[-1].open("r+b") as file:
         file.seek(12)

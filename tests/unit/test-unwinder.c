@@ -9,7 +9,7 @@
 
 static SondeRemoteTarget *target;
 static SondeFrame frames[SONDE_MAX_FRAMES];
-static void *expected[2 * SONDE_MAX_FRAMES];
+static void *expected[3 * SONDE_MAX_FRAMES]; // Without tail calls, a step is two frames.
 
 static guint64 get_return_address(SondeFrame frame) {
   const char *path;
