@@ -75,7 +75,8 @@ def window(trial: Trial) -> Iterator[Window]:
         "GSK_RENDERER": "cairo", "GSETTINGS_BACKEND": "memory", "G_DEBUG": "fatal-criticals",
         "DBUS_SESSION_BUS_ADDRESS": "disabled:", "XDG_RUNTIME_DIR": str(trial.folder),
         "GDK_DEBUG": "gl-disable"}
-    trial.tell_sanitizer("fast_unwind_on_malloc=0:malloc_context_size=5")  # GLib has no frame pointers.
+    # GTK's file chooser leaks, so a leak counts where its stack has a function of ours besides main.
+    trial.tell_sanitizer(f"fast_unwind_on_malloc=0:exitcode=0:log_path={trial.folder}/sanitizer")
     made = Window(trial)
     yield made
     made.process.kill()
@@ -84,3 +85,6 @@ def window(trial: Trial) -> Iterator[Window]:
     server.terminate()
     server.wait()
     assert not [line for line in complaints if "session bus" not in line]
+    for report in trial.folder.glob("sanitizer.*"):
+        for part in report.read_text().split("\n\n"):
+            assert not re.search(r"ERROR: Address| in (?!main )\S+ \.\./(app|backend|cli)/", part), part

@@ -122,6 +122,7 @@ def test_a_team_reports_a_failure_once(trial: Trial, build: Path) -> None:
 def test_one_ranks_script_analyses_alone(trial: Trial) -> None:
     need("mpirun.mpich")
     trial.record("true", options=["--no-analyze"])
+    trial.allow_leaks_of_mpi()
     trial.must("mpirun.mpich", "-np", "2", "sh", "-c",
                f"[ $PMI_RANK = 0 ] || '{trial.command}' analyze run; true")
     assert (trial.run_folder / "meta.db").exists()
