@@ -105,7 +105,7 @@ static gboolean is_shallow(const char *text) {
     if (quote && *text == '\\' && text[1])
       text++;
     else if (quote ? *text == quote : *text == '"')
-      quote = quote ? 0 : *text;
+      quote = (char)(quote ? 0 : '"');
     else if (!quote &&
              strchr("'/#", *text)) // No JSON, though the parser has strings and comments so.
       return FALSE;

@@ -9,8 +9,8 @@
 static const struct {
   const char *name, *formula, *inputs[2];
   SondeFormat format;
-  const char *unit;
   gboolean is_standing;
+  const char *unit;
 } presets[] = {
     {"CPI", "A / B", {SONDE_CYCLE_NAMES, SONDE_INSTRUCTION_NAMES}},
     {"Cache miss ratio",
@@ -30,16 +30,16 @@ static const struct {
      {SONDE_BRANCH_MISS_NAMES,
       "branches|branch-instructions|PAPI_BR_INS|PAPI_BR_CN|PERF_COUNT_HW_BRANCH_INSTRUCTIONS"},
      SONDE_FORMAT_PERCENT},
-    {"FLOP rate", "A / B", {FLOPS, SECONDS}, SONDE_FORMAT_UNIT, "FLOP/s"},
+    {"FLOP rate", "A / B", {FLOPS, SECONDS}, SONDE_FORMAT_UNIT, .unit = "FLOP/s"},
     // The factor is the processor's peak in a cycle: here that of two 256-bit FMA units, in
     // doubles.
-    {"Waste", "16 * A - B", {SONDE_CYCLE_NAMES, FLOPS}, SONDE_FORMAT_UNIT, "FLOP"},
+    {"Waste", "16 * A - B", {SONDE_CYCLE_NAMES, FLOPS}, SONDE_FORMAT_UNIT, .unit = "FLOP"},
     {"Time per call",
      "\"CPU time (I)\" / \"Calls (E)\"",
      {"CPU time", "Calls"},
      SONDE_FORMAT_UNIT,
-     "s",
-     TRUE},
+     .is_standing = TRUE,
+     .unit = "s"},
     {"Wait share", "A / (A + B)", {"Wait time", "CPU time"}, SONDE_FORMAT_PERCENT},
 };
 

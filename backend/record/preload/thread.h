@@ -25,7 +25,6 @@ typedef struct SondeThread SondeThread;
 struct SondeThread {
   _Alignas(64) char stack[SONDE_SIGNAL_STACK_BYTES];
   SondeThread *next;
-  atomic_bool in_use;
   void *(*routine)(void *);
   void *argument;
 
@@ -34,14 +33,15 @@ struct SondeThread {
   size_t stack_bytes;
   uint64_t stack_low, stack_high; // The thread's own stack, as far as it is known to be readable.
   uint32_t serial;
+  atomic_bool in_use;
   bool is_aside;   // On `stack`, with all signals blocked.
   bool serves_mpi; // MPI started it.
   SondeSurroundings surroundings;
   SondeNest mpi_nest, heap_nest;
   SondeStay stay;
-  uint32_t n_polls;     // Tests and probes that do not wait, as far as they are timed exactly.
-  intptr_t probed_comm; // Of its last matching probe.
-  uint32_t probed_serial;
+  uint32_t n_polls;       // Tests and probes that do not wait, as far as they are timed exactly.
+  uint32_t probed_serial; // Of its last matching probe.
+  intptr_t probed_comm;   // Likewise.
   SondeOpenedTeams teams;
   const void *mcount_caller;   // Of its last counted entry, if that came through mcount.
   SondeBookkeeper *bookkeeper; // NULL until a call is counted.
