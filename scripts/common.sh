@@ -19,9 +19,6 @@ test_packages=(
 )
 [[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
-# shellcheck disable=SC2034 # Used by the scripts that source this one.
-lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
-
 # Elsewhere than on Debian and its kin, Meson says what is missing.
 install_missing() {
   command -v apt-get >/dev/null || return 0

@@ -149,8 +149,9 @@ class Trial:
         assert rows
         for (function, metric), expected in facts.items():
             slack = 0.08 if metric == "Wait time" else 0.03
-            assert cost(rows, function, f"{metric} (I)") == pytest.approx(
-                expected, rel=tolerance, abs=slack), f"{metric} of {function}"
+            found = cost(rows, function, f"{metric} (I)")
+            assert found == pytest.approx(expected, rel=tolerance, abs=slack), (
+                f"{metric} of {function} is {found}, and should be {expected}")
 
     def check_counts(self, output: str, metrics: Sequence[str]) -> None:
         """The same for what must be exact."""

@@ -151,9 +151,13 @@ class SandboxedWindow(Window):
         return super().xdotool(*(word for word in words if word not in unknown))
 
 
-def test_sandboxed_window_records_on_the_host(window: Window, trial: Trial) -> None:
+@pytest.fixture
+def namespaces(trial: Trial) -> None:
     if trial.run("unshare", "-rm", "true").returncode:
         pytest.skip("user namespaces are not allowed here")
+
+
+def test_sandboxed_window_records_on_the_host(namespaces: None, window: Window, trial: Trial) -> None:
     (trial.folder / "flatpak-spawn").write_text(FLATPAK_SPAWN)
     (trial.folder / "flatpak-spawn").chmod(0o755)
     preload = next(trial.prefix.rglob("libsonde-preload.so"))
