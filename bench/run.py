@@ -2,7 +2,7 @@
 """Measures Sonde's costs, each beside its yardstick, and prints the tables of docs/performance.md.
 
 It needs a build with -Dtests=true, Debian's python3-xlib, and 12 GB in the temporary folder. A line
-whose program (lammps) or peer (linux-perf, hotspot, heaptrack) is not installed is left out.
+whose program (lammps) or peer (linux-perf, hotspot, heaptrack, uftrace) is missing is left out.
 """
 import argparse
 import os
