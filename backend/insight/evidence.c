@@ -2,6 +2,8 @@
 
 #include "query/definition.h"
 
+#include <math.h>
+
 static gboolean is_useful(SondeActivity activity) {
   return activity == SONDE_ACTIVITY_COMPUTING || activity == SONDE_ACTIVITY_IO;
 }
@@ -110,6 +112,13 @@ double *sonde_evidence_dup_blame(const SondeEvidence *self, SondeWaitPlace first
     if (scan.tally.subject >= first && scan.tally.subject <= last)
       blame[scan.tally.place] += sonde_tally_scan_take(&scan, scan.tally.amounts.ns) / 1e9;
   return blame;
+}
+
+double *sonde_evidence_new_useful_part(const SondeEvidence *self, const double *seconds) {
+  double *part = sonde_evidence_new_weights(self);
+  for (guint32 context = 0; context < self->tree->n_contexts; context++)
+    part[context] = fmin(seconds[context], self->useful[context]) / self->n_ranks;
+  return part;
 }
 
 double sonde_evidence_add_up(const SondeEvidence *self, const double *weights) {

@@ -41,4 +41,7 @@ static inline double *sonde_evidence_new_weights(const SondeEvidence *evidence) 
   return g_new0(double, evidence->tree->n_contexts);
 }
 
+// By context: as much of `seconds` as was useful work there, for the average rank.
+double *sonde_evidence_new_useful_part(const SondeEvidence *evidence, const double *seconds);
+
 double sonde_evidence_add_up(const SondeEvidence *evidence, const double *weights);

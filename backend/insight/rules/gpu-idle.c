@@ -7,9 +7,7 @@ void sonde_rule_gpu_idle(SondeInquiry *self) {
                *busy = sonde_evidence_find_metric(evidence, "GPU time");
   if (!idle || sonde_evidence_add_up(evidence, busy) == 0)
     return;
-  g_autofree double *working = sonde_evidence_new_weights(evidence);
-  for (guint32 context = 0; context < evidence->tree->n_contexts; context++)
-    working[context] = fmin(idle[context], evidence->useful[context]) / evidence->n_ranks;
+  g_autofree double *working = sonde_evidence_new_useful_part(evidence, idle);
   g_auto(SondeScopeSums) sums = sonde_sum_by_scope(evidence, working);
   guint32 node = sonde_find_culprit(evidence, &sums, busy);
   double seconds = sonde_evidence_add_up(evidence, working);

@@ -8,9 +8,7 @@ void sonde_rule_serial(SondeInquiry *self) {
   double team_size = (double)evidence->n_threads / evidence->n_ranks;
   if (!serial || !parallel || team_size <= 1)
     return;
-  g_autofree double *working = sonde_evidence_new_weights(evidence);
-  for (guint32 context = 0; context < evidence->tree->n_contexts; context++)
-    working[context] = fmin(serial[context], evidence->useful[context]) / evidence->n_ranks;
+  g_autofree double *working = sonde_evidence_new_useful_part(evidence, serial);
   g_auto(SondeScopeSums) sums = sonde_sum_by_scope(evidence, working);
   guint32 node = sonde_find_culprit(evidence, &sums, parallel);
   double alone = sonde_evidence_add_up(evidence, working), seconds = alone * (1 - 1 / team_size);
