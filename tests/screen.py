@@ -3,8 +3,11 @@
 What it shows is read back as a user could: from its title, and by copying to the clipboard.
 """
 import re
+import signal
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from driver import Trial, wait_for
@@ -39,6 +42,15 @@ class Window:
 
     def type(self, text: str) -> None:
         self.xdotool("type", "--", text)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Input arrives all at once and between two frames, as it does on a slow display."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def choose(self, path: Path) -> None:
         """In a file chooser, which completes names as they are typed."""

@@ -69,9 +69,10 @@ def test_type_a_formula_sort_by_it_and_export(phases: Window, trial: Trial) -> N
 
 
 def test_find_zoom_flatten_and_follow_a_call(phases: Window) -> None:
-    phases.press("ctrl+f")
-    phases.type("KERN*")
-    phases.press("Return", "Escape")
+    with phases.frozen():
+        phases.press("ctrl+f")
+        phases.type("KERN*")
+        phases.press("Return", "Escape")
     phases.expect_copy(r"kernel\t8\.50")
     phases.press("ctrl+j")
     phases.expect_source_line("line 21|line 10")
