@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/aio_abi.h>
 #include <linux/major.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -17,9 +18,17 @@ enum { MOST_BYTES = INT_MAX & ~4095 };
 
 typedef enum { BUFFER, VECTOR, MESSAGE } Layout;
 
-// What is on the other side. A short count from anything else is the call's own answer.
-enum { GENERATOR = 1, STREAM = 2 }; // Like /dev/urandom; a blocking pipe, socket or terminal.
+// What a descriptor leads to. Only one that blocks is a pipe, a stream or a datagram socket.
+enum {
+  GENERATOR = 1, // Like /dev/urandom.
+  PIPE = 2,
+  CONNECTION = 4, // A stream socket or a terminal.
+  DATAGRAMS = 8,
+  STORAGE = 16,
+  STREAM = PIPE | CONNECTION,
+};
 
+// Calls that move bytes from or to buffers. With other peers, a short count is their own answer.
 static const struct {
   long number, rest_number;
   Layout layout;
@@ -38,12 +47,27 @@ static const struct {
     {SYS_recvmsg, SYS_recvfrom, MESSAGE, STREAM, 2, MSG_WAITALL},
 };
 
+// Calls that go on where they left off, when they are made again for fewer items.
+static const struct {
+  long number;
+  guint count_at, items_at, item_bytes; // Without an array of items, the last two are 0.
+  guint peers[2], second_fd_at;         // The first descriptor is the first argument.
+} batches[] = {
+    {SYS_sendfile, 3, .peers = {CONNECTION | STORAGE}},
+    {SYS_copy_file_range, 4, .peers = {STORAGE}},
+    {SYS_splice, 4, .peers = {PIPE, CONNECTION | STORAGE}, 2},
+    {SYS_sendmmsg, 2, 1, sizeof(struct mmsghdr), {DATAGRAMS}},
+    {SYS_recvmmsg, 2, 1, sizeof(struct mmsghdr), {DATAGRAMS | CONNECTION}},
+    {SYS_io_getevents, 1, 3, sizeof(struct io_event)},
+};
+
 struct SondeCutCall {
-  SondeSystemCall rest; // Without its buffer and length,
-  guint buffer_at;      // which go here among the arguments.
+  SondeSystemCall rest;      // Without its buffer and length,
+  guint buffer_at, count_at; // which go here among the arguments.
+  guint item_bytes;
   guint64 done;
   gsize n_pieces;
-  struct iovec pieces[IOV_MAX];
+  struct iovec pieces[IOV_MAX]; // Their lengths count items.
 };
 
 static gboolean read_memory(pid_t tid, guint64 address, void *into, gsize bytes) {
@@ -51,28 +75,32 @@ static gboolean read_memory(pid_t tid, guint64 address, void *into, gsize bytes)
   return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (gssize)bytes;
 }
 
-static gboolean is_stream(const char *path, const struct stat *status) {
+static guint classify(const char *path, const struct stat *status) {
   char protocol[32] = "";
-  if (S_ISSOCK(status->st_mode))
+  if (S_ISSOCK(status->st_mode)) {
     getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1);
+    return strstr(protocol, "TCP") || strstr(protocol, "STREAM") ? CONNECTION : DATAGRAMS;
+  }
   guint device = S_ISCHR(status->st_mode) ? major(status->st_rdev) : 0;
-  return S_ISFIFO(status->st_mode) || strstr(protocol, "TCP") || strstr(protocol, "STREAM") ||
-         device == TTY_MAJOR || device == TTYAUX_MAJOR ||
-         device - UNIX98_PTY_SLAVE_MAJOR < UNIX98_PTY_MAJOR_COUNT;
+  if (device == MEM_MAJOR)
+    return minor(status->st_rdev) == 11 ? 0 : GENERATOR; // /dev/kmsg gives a record a call.
+  if (device == TTY_MAJOR || device == TTYAUX_MAJOR ||
+      device - UNIX98_PTY_SLAVE_MAJOR < UNIX98_PTY_MAJOR_COUNT)
+    return CONNECTION;
+  return S_ISFIFO(status->st_mode)                              ? PIPE
+         : S_ISREG(status->st_mode) || S_ISBLK(status->st_mode) ? STORAGE
+                                                                : 0;
 }
 
 static guint find_peer(pid_t tid, int fd) {
   g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", tid, fd);
   struct stat status;
-  if (stat(path, &status) != 0)
-    return 0;
-  if (S_ISCHR(status.st_mode) && major(status.st_rdev) == MEM_MAJOR)
-    return minor(status.st_rdev) == 11 ? 0 : GENERATOR; // /dev/kmsg gives a record a call.
-  if (!is_stream(path, &status))
-    return 0;
+  guint peer = stat(path, &status) == 0 ? classify(path, &status) : 0;
+  if (!(peer & (STREAM | DATAGRAMS)))
+    return peer;
   g_autofree char *info = g_strdup_printf("/proc/%d/fdinfo/%d", tid, fd);
   g_autofree char *flags = sonde_proc_dup_field(info, "flags");
-  return flags && !(g_ascii_strtoull(flags, NULL, 8) & O_NONBLOCK) ? STREAM : 0;
+  return flags && !(g_ascii_strtoull(flags, NULL, 8) & O_NONBLOCK) ? peer : 0;
 }
 
 // Control data may end what is received, and has gone with the first byte of what is sent.
@@ -90,10 +118,54 @@ static gboolean read_pieces(SondeCutCall *self, pid_t tid, Layout layout, const 
                      self->n_pieces * sizeof *self->pieces);
 }
 
+// Whether only a signal can have ended the batch early. The rest must not wait where it would not.
+static gboolean insists(SondeSystemCall *rest, pid_t tid) {
+  guint64 *arguments = rest->arguments;
+  struct timespec left = {1};
+  switch (rest->number) {
+  case SYS_splice:
+    arguments[5] |= SPLICE_F_NONBLOCK; // It takes only what the pipe holds.
+    return TRUE;
+  case SYS_sendmmsg:
+    return !(arguments[3] & MSG_DONTWAIT);
+  case SYS_recvmmsg: // The kernel counts its timeout down.
+    return !(arguments[3] & (MSG_DONTWAIT | MSG_WAITFORONE | MSG_ERRQUEUE)) &&
+           (!arguments[4] || read_memory(tid, arguments[4], &left, sizeof left)) &&
+           (left.tv_sec || left.tv_nsec);
+  case SYS_io_getevents:
+    return !arguments[4];
+  default:
+    return TRUE;
+  }
+}
+
+static gboolean is_cut_batch(SondeCutCall *self, pid_t tid, const SondeSystemCall *call) {
+  for (gsize i = 0; i < G_N_ELEMENTS(batches); i++) {
+    if (batches[i].number != call->number)
+      continue;
+    const guint64 *arguments = call->arguments;
+    const guint *peers = batches[i].peers;
+    self->rest = *call;
+    self->buffer_at = batches[i].items_at;
+    self->count_at = batches[i].count_at;
+    self->item_bytes = batches[i].item_bytes;
+    guint64 count = arguments[self->count_at];
+    if (call->number == SYS_sendmmsg)
+      count = MIN((guint)count, IOV_MAX); // The kernel's own limit.
+    self->pieces[self->n_pieces++] = (struct iovec){(void *)arguments[self->buffer_at], count};
+    return self->done < count && insists(&self->rest, tid) &&
+           (!peers[0] || find_peer(tid, (int)arguments[0]) & peers[0]) &&
+           (!peers[1] || find_peer(tid, (int)arguments[batches[i].second_fd_at]) & peers[1]);
+  }
+  return FALSE;
+}
+
 static gboolean is_cut(SondeCutCall *self, pid_t tid, const SondeSystemCall *call) {
   SondeSystemCall next;
+  self->item_bytes = 1;
   if (call->number == SYS_getrandom) {
     self->rest = *call;
+    self->count_at = 1;
     return read_pieces(self, tid, BUFFER, call->arguments) && sonde_cut_call_get_rest(self, &next);
   }
   for (gsize i = 0; i < G_N_ELEMENTS(transfers); i++) {
@@ -102,13 +174,14 @@ static gboolean is_cut(SondeCutCall *self, pid_t tid, const SondeSystemCall *cal
     guint64 flags = transfers[i].flags_at ? call->arguments[transfers[i].flags_at] : 0;
     self->rest = (SondeSystemCall){transfers[i].rest_number, {call->arguments[0], [3] = flags}};
     self->buffer_at = 1;
+    self->count_at = 2;
     return (flags & transfers[i].needed_flag) == transfers[i].needed_flag &&
            !(flags & (MSG_DONTWAIT | MSG_PEEK | MSG_OOB | MSG_ERRQUEUE | MSG_FASTOPEN)) &&
            read_pieces(self, tid, transfers[i].layout, call->arguments + 1) &&
            sonde_cut_call_get_rest(self, &next) &&
            find_peer(tid, (int)call->arguments[0]) & transfers[i].peers;
   }
-  return FALSE;
+  return is_cut_batch(self, tid, call);
 }
 
 SondeCutCall *sonde_cut_call_new(pid_t tid, const SondeSystemCall *call, gint64 result) {
@@ -129,16 +202,19 @@ gboolean sonde_cut_call_get_rest(const SondeCutCall *self, SondeSystemCall *rest
        offset -= self->pieces[i++].iov_len)
     if (offset < self->pieces[i].iov_len) {
       *rest = self->rest;
-      rest->arguments[self->buffer_at] = (guint64)self->pieces[i].iov_base + offset;
-      rest->arguments[self->buffer_at + 1] =
+      rest->arguments[self->buffer_at] =
+          (guint64)self->pieces[i].iov_base + offset * self->item_bytes;
+      rest->arguments[self->count_at] =
           MIN(self->pieces[i].iov_len - offset, MOST_BYTES - self->done);
+      if (rest->number == SYS_io_getevents) // The most events, after the least.
+        rest->arguments[2] -= offset;
       return TRUE;
     }
   return FALSE;
 }
 
-void sonde_cut_call_advance(SondeCutCall *self, guint64 bytes) {
-  self->done += bytes;
+void sonde_cut_call_advance(SondeCutCall *self, guint64 count) {
+  self->done += count;
 }
 
 guint64 sonde_cut_call_get_done(const SondeCutCall *self) {

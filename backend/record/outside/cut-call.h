@@ -18,7 +18,7 @@ void sonde_cut_call_free(SondeCutCall *cut);
 
 // Gives the call that transfers the next piece, or returns FALSE once nothing is left.
 gboolean sonde_cut_call_get_rest(const SondeCutCall *cut, SondeSystemCall *rest);
-void sonde_cut_call_advance(SondeCutCall *cut, guint64 bytes);
+void sonde_cut_call_advance(SondeCutCall *cut, guint64 count);
 
 // What the original call is to return.
 guint64 sonde_cut_call_get_done(const SondeCutCall *cut);
