@@ -35,7 +35,18 @@ class Window:
                                 "--name", title)
         wait_for(find, f"a window named {title}")
         self.xdotool("windowfocus", "--sync", find().split()[-1])
-        time.sleep(0.5)
+        time.sleep(0.3)
+        self.settle()
+
+    def settle(self) -> None:
+        """Lets it draw, as a user does before pointing. One that animates gets three seconds."""
+        quiet_looks = 0
+        for _ in range(150):
+            stat = Path(f"/proc/{self.process.pid}/stat").read_text()
+            quiet_looks = quiet_looks + 1 if stat.rpartition(")")[2].split()[0] == "S" else 0
+            if quiet_looks == 8:
+                return
+            time.sleep(0.02)
 
     def press(self, *keys: str) -> None:
         self.xdotool("key", "--delay", "120", *keys)
@@ -71,6 +82,7 @@ class Window:
 
     def click(self, place: Place, button: int = 1, times: int = 1) -> None:
         """Buttons 4 and 5 are the wheel."""
+        self.settle()
         self.xdotool("mousemove", str(place[0]), str(place[1]), "sleep", "0.2",
                      "click", "--repeat", str(times), str(button))
 
@@ -78,6 +90,7 @@ class Window:
         moves = [f"mousemove {(start[0] * (4 - i) + end[0] * i) // 4} "
                  f"{(start[1] * (4 - i) + end[1] * i) // 4} sleep 0.1" for i in range(5)]
         words = [moves[0], f"mousedown {button}", *moves[1:], f"mouseup {button}"]
+        self.settle()
         self.xdotool(*" ".join([f"keydown {key}", *words, f"keyup {key}"] if key else words).split())
 
     def expect_copy(self, pattern: str, *selecting_keys: str) -> str:
