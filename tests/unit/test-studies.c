@@ -247,11 +247,38 @@ static void test_busy_machine(void) {
   }
 }
 
+static SondeDatabase *set_pace(SondeDatabase *run, double pace) {
+  SondeFacts *facts = (SondeFacts *)sonde_database_get_facts(run);
+  json_object_set_double_member(facts->audit, "processor_pace", pace);
+  g_assert_true(sonde_facts_save(facts, sonde_database_get_folder(run), NULL));
+  return run;
+}
+
+static void test_slower_processor(void) {
+  static const struct {
+    double paces[2];
+    Times other;
+    gboolean is_regression;
+  } cases[] = {{{160, 100}, {0, 1700, 1700}, FALSE}, {{160, 100}, {0, 1600, 1000}, FALSE},
+               {{160, 160}, {0, 1700, 1700}, TRUE},  {{100, 160}, {0, 1700, 1700}, TRUE},
+               {{160, 0}, {0, 1700, 1700}, TRUE},    {{160, 100}, {0, 3200, 1600}, TRUE},
+               {{160, 100}, {0, 2600, 2600}, TRUE}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(SondeSheet) sheet =
+        compare(set_pace(build_run((Times){0, 1000, 1000}), cases[i].paces[0]),
+                set_pace(build_run(cases[i].other), cases[i].paces[1]));
+    g_autoptr(SondeOverview) overview = sonde_overview_new(sheet, NULL);
+    g_test_message("%s", overview->verdict);
+    g_assert_cmpint(sonde_find_regression(overview, 0.05, TRUE) >= 0, ==, cases[i].is_regression);
+  }
+}
+
 int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/studies/significance", test_significance);
   g_test_add_func("/studies/rebuilds-match", test_rebuilds_match);
   g_test_add_func("/studies/totals-stay", test_totals_stay);
   g_test_add_func("/studies/busy-machine", test_busy_machine);
+  g_test_add_func("/studies/slower-processor", test_slower_processor);
   return g_test_run();
 }

@@ -42,9 +42,12 @@ static int find_metric(const SondeCosts *costs, const char *name) {
 }
 
 static SondeStudyRun describe_run(const SondeEvidence *evidence, guint group) {
-  SondeStudyRun run = {group, evidence->n_threads, evidence->elapsed,
+  SondeStudyRun run = {group,
+                       evidence->n_threads,
+                       evidence->elapsed,
                        .useful = sonde_evidence_add_up(evidence, evidence->useful),
-                       .idle = sonde_evidence_add_up(evidence, evidence->idle)};
+                       .idle = sonde_evidence_add_up(evidence, evidence->idle),
+                       .pace = sonde_facts_get_number(evidence->facts, "processor_pace")};
   if (!evidence->busiest)
     return run;
   // Without useful time they are undefined.

@@ -27,23 +27,30 @@ static double measure_common_growth(const SondeCosts *costs, guint pair, guint g
   return growth;
 }
 
-// A run does not tell how fast its processors were. With several, their spread does.
-static double guess_slowness(const SondeCosts *costs, guint group) {
-  const double most = 1.25;
+// A core that is known to have been slower may have held back any call.
+static double measure_slowness(const SondeStudyRun *own, const SondeStudyRun *other) {
+  const double noticeable = 1.1;
+  return own->pace > 0 && other->pace > noticeable * own->pace ? other->pace / own->pace : 1;
+}
+
+// The pace does not show slower memory. With several runs, their spread does.
+static double guess_slowness(const SondeCosts *costs, guint group, double measured) {
+  const double most = 1.25 * measured;
   g_autoptr(GArray) metrics = sonde_study_list_metrics(costs->tree->database);
   for (guint pair = 0; pair < metrics->len; pair++) {
     const SondeStudyMetric *metric = &g_array_index(metrics, SondeStudyMetric, pair);
     if (metric->is_main > 0)
-      return fmin(fmax(measure_common_growth(costs, pair, group, metric->sample), 1), most);
+      return fmin(fmax(measure_common_growth(costs, pair, group, metric->sample), measured), most);
   }
-  return 1;
+  return measured;
 }
 
 SondeHindrance sonde_measure_hindrance(const SondeCosts *costs, guint group) {
   g_autoptr(GArray) runs = sonde_study_list_runs(costs->tree->database);
   SondeStudyRun sides[2] = {sonde_study_average(runs, 0), sonde_study_average(runs, 1)};
   const SondeStudyRun *own = &sides[group], *other = &sides[!group];
-  double slowed = runs->len == 2 ? 1 - 1 / guess_slowness(costs, group) : 0,
+  double measured = measure_slowness(own, other),
+         slowed = 1 - 1 / (runs->len == 2 ? guess_slowness(costs, group, measured) : measured),
          queued = fmax(own->queued - other->queued, 0);
   return (SondeHindrance){slowed, queued,
                           fmin(fmax(own->idle - other->idle, 0), (own->size - 1) * queued),

@@ -1,5 +1,7 @@
 #include "study.h"
 
+#include <math.h>
+
 static const char *const kind_names[] = {"", "comparison", "strong scaling", "weak scaling"};
 
 // A list among the facts, whose records consist of doubles.
@@ -7,9 +9,9 @@ typedef struct {
   const char *key, *type;
   gsize bytes;
 } Table;
-static const Table run_table = {"study_runs", "a(dddddddd)", sizeof(SondeStudyRun)},
+static const Table run_table = {"study_runs", "a(ddddddddd)", sizeof(SondeStudyRun)},
                    metric_table = {"study_metrics", "a(dd)", sizeof(SondeStudyMetric)};
-G_STATIC_ASSERT(sizeof(SondeStudyRun) == 8 * sizeof(double));
+G_STATIC_ASSERT(sizeof(SondeStudyRun) == 9 * sizeof(double));
 G_STATIC_ASSERT(sizeof(SondeStudyMetric) == 2 * sizeof(double));
 
 static void write_table(SondeFacts *facts, const Table *table, const GArray *records) {
@@ -63,6 +65,7 @@ SondeStudyRun sonde_study_average(const GArray *runs, guint group) {
     mean.useful += run->useful / count;
     mean.idle += run->idle / count;
     mean.queued += run->queued / count;
+    mean.pace += run->pace > 0 ? run->pace / count : NAN;
   }
   mean.size /= count; // Equal sizes stay whole.
   return mean;

@@ -39,6 +39,7 @@ typedef struct {
   double load_balance, communication;
   // Seconds of those threads: at work, in waits and runtimes, and without a processor.
   double useful, idle, queued;
+  double pace; // Of their processors, as the audit has it.
 } SondeStudyRun;
 
 // What a comparison knows of a pair of its metrics.
@@ -58,4 +59,6 @@ void sonde_study_note(SondeFacts *facts, SondeStudyKind kind, const GArray *runs
                       const GArray *metrics);
 
 guint sonde_study_count_group(const GArray *runs, guint group);
+
+// The pace is not a number unless each run has one.
 SondeStudyRun sonde_study_average(const GArray *runs, guint group);
