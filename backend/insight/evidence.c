@@ -41,8 +41,7 @@ static gboolean read_trace(SondeEvidence *self, const SondeJob *job) {
   g_autoptr(GArray) one = g_array_new(FALSE, FALSE, sizeof(guint32));
   SondeRegion region = self->costs->region;
   region.profiles = g_array_append_val(one, self->busiest->profile);
-  g_autofree double *ns =
-      sonde_trace_split_time(self->tree->trace, &region, &(SondeTimeSplit){0}, job, NULL);
+  g_autofree double *ns = sonde_trace_split_time(self->tree->trace, &region, NULL, job, NULL);
   if (ns)
     split_cells(self, ns, self->critical, NULL);
   return ns != NULL;

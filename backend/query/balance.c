@@ -23,6 +23,13 @@ static const SondeListingColumn efficiency_columns[] = {
     {"elapsed", N_("Elapsed"), "s"},
     {0}};
 
+static double get_elapsed_ns(const SondeCosts *costs) {
+  guint64 start_ns, end_ns;
+  sonde_database_get_time_range(costs->tree->database, &start_ns, &end_ns);
+  return fmax((double)MIN(costs->region.to_ns, end_ns - start_ns) - (double)costs->region.from_ns,
+              0);
+}
+
 // A launcher that was recorded with its job is no part of it.
 static GArray *list_threads(const SondeCosts *costs) {
   const SondeProfile *who = sonde_database_get_profiles(costs->tree->database, NULL);
@@ -36,11 +43,57 @@ static GArray *list_threads(const SondeCosts *costs) {
   return profiles;
 }
 
+static gboolean may_go_on(const SondeJob *job) {
+  return !job || !g_cancellable_is_cancelled(job->cancellable);
+}
+
+// A thread is idle if it runs for less than this share of the time that the busiest does.
+static const double idle_share = 0.01;
+
+// Fills `running_ns`, but exactly only for the threads that could be idle, and returns a limit that
+// parts the idle ones from the rest. So it reads little of the busy threads' traces.
+static double find_idle_limit(const SondeCosts *costs, const GArray *profiles, const SondeJob *job,
+                              double *running_ns) {
+  const guint32 *ids = (const guint32 *)profiles->data;
+  const SondeTrace *trace = costs->tree->trace;
+  double busy_ns = idle_share * get_elapsed_ns(costs), doubtful_ns = 0, most_ns = 0;
+  for (guint i = 0; i < profiles->len && may_go_on(job); i++) {
+    running_ns[i] = sonde_trace_measure_running(trace, &costs->region, ids[i], busy_ns);
+    doubtful_ns = fmax(doubtful_ns, running_ns[i] <= busy_ns ? running_ns[i] : 0);
+  }
+  double enough_ns = doubtful_ns / idle_share;
+  for (guint i = 0; i < profiles->len && most_ns <= enough_ns && may_go_on(job); i++)
+    most_ns =
+        fmax(most_ns, running_ns[i] <= busy_ns
+                          ? running_ns[i]
+                          : sonde_trace_measure_running(trace, &costs->region, ids[i], enough_ns));
+  return fmin(idle_share * most_ns, busy_ns);
+}
+
+// They are in order of rank. Each rank keeps its busiest.
+static void drop_idle(const SondeCosts *costs, GArray *profiles, const SondeJob *job) {
+  const SondeProfile *who = sonde_database_get_profiles(costs->tree->database, NULL);
+  guint32 *ids = (guint32 *)profiles->data;
+  g_autofree double *running_ns = g_new0(double, profiles->len + 1);
+  double limit_ns = find_idle_limit(costs, profiles, job, running_ns);
+  guint kept = 0;
+  for (guint first = 0, end = 0; first < profiles->len; first = end) {
+    guint busiest = first;
+    for (; end < profiles->len && who[ids[end]].rank == who[ids[first]].rank; end++)
+      busiest = running_ns[end] > running_ns[busiest] ? end : busiest;
+    for (guint i = first; i < end; i++)
+      if (i == busiest || (running_ns[i] > 0 && running_ns[i] >= limit_ns))
+        ids[kept++] = ids[i];
+  }
+  g_array_set_size(profiles, kept);
+}
+
 static gboolean measure_threads(SondeBalance *self, const SondeCosts *costs, const SondeJob *job,
                                 GError **error) {
   G_STATIC_ASSERT((int)SONDE_N_ACTIVITIES <= SONDE_MAX_TIME_CLASSES);
   const SondeProfile *who = sonde_database_get_profiles(costs->tree->database, NULL);
   g_autoptr(GArray) profiles = list_threads(costs);
+  drop_idle(costs, profiles, job);
   self->states = sonde_lens_new(costs->tree, NULL, (SondeFocus){.is_by_state = TRUE});
   g_autofree double(*ns)[SONDE_MAX_TIME_CLASSES][2] = g_malloc_n(profiles->len + 1, sizeof *ns);
   self->ns_by_cell = sonde_trace_split_time(
@@ -58,28 +111,6 @@ static gboolean measure_threads(SondeBalance *self, const SondeCosts *costs, con
     g_array_append_val(self->threads, thread);
   }
   return self->ns_by_cell != NULL;
-}
-
-// They are in order of rank. Each rank keeps its busiest. Returns the profiles of the others.
-static GArray *drop_idle(GArray *list) {
-  GArray *dropped = g_array_new(FALSE, FALSE, sizeof(guint32));
-  SondeThreadTime *threads = (SondeThreadTime *)list->data;
-  double most = 0;
-  for (guint i = 0; i < list->len; i++)
-    most = fmax(most, threads[i].running);
-  guint kept = 0;
-  for (guint first = 0, end = 0; first < list->len; first = end) {
-    guint busiest = first;
-    for (; end < list->len && threads[end].who->rank == threads[first].who->rank; end++)
-      busiest = threads[end].running > threads[busiest].running ? end : busiest;
-    for (guint i = first; i < end; i++)
-      if (i == busiest || (threads[i].running > 0 && threads[i].running >= 0.01 * most))
-        threads[kept++] = threads[i];
-      else
-        g_array_append_val(dropped, threads[i].profile);
-  }
-  g_array_set_size(list, kept);
-  return dropped;
 }
 
 static SondeListing *list_units(const SondeThreadTime *threads, guint count) {
@@ -102,12 +133,7 @@ static SondeListing *list_units(const SondeThreadTime *threads, guint count) {
 
 static SondeListing *list_efficiency(const SondeCosts *costs, const SondeThreadTime *threads,
                                      guint count) {
-  guint64 start_ns, end_ns;
-  sonde_database_get_time_range(costs->tree->database, &start_ns, &end_ns);
-  double elapsed =
-      fmax((double)MIN(costs->region.to_ns, end_ns - start_ns) - (double)costs->region.from_ns, 0) /
-      1e9;
-  double mean = 0, most = 0;
+  double elapsed = get_elapsed_ns(costs) / 1e9, mean = 0, most = 0;
   for (guint i = 0; i < count; i++) {
     double useful = sonde_thread_time_get_useful(&threads[i]);
     mean += useful / count;
@@ -124,17 +150,6 @@ gboolean sonde_balance_measure(SondeBalance *self, const SondeCosts *costs, cons
   if (!measure_threads(self, costs, job, error))
     return FALSE;
   const GArray *threads = self->threads;
-  g_autoptr(GArray) dropped = drop_idle(self->threads);
-  if (dropped->len) {
-    g_autofree double *ns = sonde_trace_split_time(
-        costs->tree->trace, &(SondeRegion){dropped, costs->region.from_ns, costs->region.to_ns},
-        &(SondeTimeSplit){0}, job, error);
-    if (!ns)
-      return FALSE;
-    for (SondeCell cell = 0; cell < 2 * costs->tree->n_contexts; cell++)
-      self->ns_by_cell[cell] =
-          self->ns_by_cell[cell] - ns[cell] < 0.5 ? 0 : self->ns_by_cell[cell] - ns[cell];
-  }
   self->units = list_units((const SondeThreadTime *)threads->data, threads->len);
   self->efficiency = list_efficiency(costs, (const SondeThreadTime *)threads->data, threads->len);
   return TRUE;

@@ -62,11 +62,17 @@ guint64 sonde_trace_guess_sample_count(const SondeTrace *self, const SondeRegion
                    region->profiles->len / self->n_profiles);
 }
 
+typedef enum {
+  SPANS,        // Nanoseconds from each sample to the next.
+  WEIGHED_TIME, // The weights of the metrics that are times, in nanoseconds.
+  WEIGHTS,
+} Amount;
+
 typedef struct {
   const SondeTrace *trace;
   const SondeRegion *region;
   const SondeJob *job;
-  gboolean is_weighed;
+  Amount amount;
   guint thinning;
   const SondeTimeSplit *split; // Or NULL.
   gint next_profile;
@@ -84,23 +90,39 @@ static inline void add(const Sink *sink, gsize index, double amount) {
   sink->sums[index] += amount;
 }
 
+// What turns a sample into nanoseconds in a region.
+typedef struct {
+  guint64 from_ns, to_ns;
+  const double *ns_per_weight; // NULL for its span.
+} Timer;
+
+static Timer get_timer(const Scan *scan) {
+  const SondeTrace *trace = scan->trace;
+  return (Timer){trace->start_ns + scan->region->from_ns, trace->start_ns + scan->region->to_ns,
+                 scan->amount == WEIGHED_TIME ? trace->ns_per_weight : NULL};
+}
+
+static inline double measure_sample(Timer timer, const SondeTraceLine *line, guint64 index,
+                                    SondeTraceElement sample) {
+  guint64 end_ns =
+      MAX(sonde_trace_line_get_end(line, index), sample.time_ns + (timer.ns_per_weight != NULL));
+  gint64 overlap_ns = (gint64)(MIN(end_ns, timer.to_ns) - MAX(sample.time_ns, timer.from_ns));
+  if (!sample.context || overlap_ns <= 0)
+    return 0;
+  double ns = (double)overlap_ns;
+  if (timer.ns_per_weight)
+    ns *= timer.ns_per_weight[sample.metric] * (double)(gint64)sample.weight /
+          (double)(gint64)(end_ns - sample.time_ns);
+  return ns;
+}
+
 static void add_time(const Scan *scan, SondeTraceLine line, guint64 first, guint64 end,
                      double scale, Sink sink) {
-  guint64 from_ns = scan->trace->start_ns + scan->region->from_ns;
-  guint64 to_ns = scan->trace->start_ns + scan->region->to_ns;
+  Timer timer = get_timer(scan);
   const guint8 *classes = scan->split ? scan->split->class_by_context : NULL;
-  const double *ns_per_weight = scan->split ? scan->trace->ns_per_weight : NULL;
   for (guint64 i = first; i < end; i++) {
     SondeTraceElement sample = sonde_trace_line_get(&line, i);
-    guint64 end_ns =
-        MAX(sonde_trace_line_get_end(&line, i), sample.time_ns + (ns_per_weight != NULL));
-    gint64 overlap_ns = (gint64)(MIN(end_ns, to_ns) - MAX(sample.time_ns, from_ns));
-    if (!sample.context || overlap_ns <= 0)
-      continue;
-    double ns = scale * (double)overlap_ns;
-    if (ns_per_weight)
-      ns *= ns_per_weight[sample.metric] * (double)(gint64)sample.weight /
-            (double)(gint64)(end_ns - sample.time_ns);
+    double ns = scale * measure_sample(timer, &line, i, sample);
     guint is_waiting = scan->trace->waits.by_metric[sample.metric];
     add(&sink, sample.context * 2 + is_waiting, ns);
     if (classes)
@@ -142,26 +164,33 @@ static void add_tallies(const Scan *scan, guint profile, Sink sink) {
   }
 }
 
+// The samples from `first` up to `end` reach into the region.
+static SondeTraceLine find_samples(const Scan *scan, guint profile, guint64 *first, guint64 *end) {
+  SondeTraceLine line = sonde_database_get_trace_line(scan->trace->database, profile);
+  *first = sonde_trace_line_find(&line, scan->trace->start_ns + scan->region->from_ns);
+  *end = sonde_trace_line_find_between(&line, scan->trace->start_ns + scan->region->to_ns, *first,
+                                       line.length);
+  *first -= *first > 0;
+  return line;
+}
+
 static void add_line(const Scan *scan, guint profile, Sink sink) {
   enum { BLOCK = 32 };
-  SondeTraceLine line = sonde_database_get_trace_line(scan->trace->database, profile);
-  guint64 first = sonde_trace_line_find(&line, scan->trace->start_ns + scan->region->from_ns);
-  guint64 end = sonde_trace_line_find_between(&line, scan->trace->start_ns + scan->region->to_ns,
-                                              first, line.length);
-  first -= first > 0;
-  if (scan->is_weighed)
+  guint64 first, end;
+  SondeTraceLine line = find_samples(scan, profile, &first, &end);
+  if (scan->amount == WEIGHTS) {
     add_tallies(scan, profile, sink);
-
-  if (scan->is_weighed && first < end)
-    add_part(scan, line, first++, sink);
-  if (scan->is_weighed && first < end)
-    add_part(scan, line, --end, sink);
+    if (first < end)
+      add_part(scan, line, first++, sink);
+    if (first < end)
+      add_part(scan, line, --end, sink);
+  }
   guint64 piece = scan->thinning > 1 ? (guint64)BLOCK * scan->thinning : end - first;
   for (guint64 at = first; at < end; at += piece) {
     guint64 count = MIN(piece, end - at), taken = scan->thinning > 1 ? MIN(count, BLOCK) : count;
     // Threads that move in step must not all be seen at the same moments.
     guint64 from = at + (profile * G_GUINT64_CONSTANT(2654435761) + at) % (count - taken + 1);
-    if (scan->is_weighed)
+    if (scan->amount == WEIGHTS)
       add_weights(line, from, from + taken, (double)count / (double)taken, sink);
     else
       add_time(scan, line, from, from + taken, (double)count / (double)taken, sink);
@@ -176,7 +205,7 @@ static void add_lines(gpointer sums, gpointer data) {
     // Neighbours in the result would share a cache line between the workers.
     double by_class[SONDE_MAX_TIME_CLASSES * 2] = {0};
     add_line(scan, g_array_index(profiles, guint32, i), (Sink){sums, NULL, by_class});
-    if (scan->split && scan->split->ns)
+    if (scan->split)
       memcpy(scan->split->ns[i], by_class, sizeof by_class);
   }
 }
@@ -200,24 +229,45 @@ static double *add_up(Scan *scan, gsize n_sums, GError **error) {
 
 double *sonde_trace_add_up_time(const SondeTrace *self, const SondeRegion *region, guint thinning,
                                 const SondeJob *job, GError **error) {
-  return add_up(&(Scan){self, region, job, FALSE, thinning}, (gsize)self->n_contexts * 2, error);
+  return add_up(&(Scan){self, region, job, SPANS, thinning}, (gsize)self->n_contexts * 2, error);
+}
+
+static Amount get_truest_time(const SondeTrace *self) {
+  return self->ns_per_weight ? WEIGHED_TIME : SPANS;
 }
 
 double *sonde_trace_split_time(const SondeTrace *self, const SondeRegion *region,
                                const SondeTimeSplit *split, const SondeJob *job, GError **error) {
-  return add_up(&(Scan){self, region, job, FALSE, 1, split}, (gsize)self->n_contexts * 2, error);
+  return add_up(&(Scan){self, region, job, get_truest_time(self), 1, split},
+                (gsize)self->n_contexts * 2, error);
+}
+
+double sonde_trace_measure_running(const SondeTrace *self, const SondeRegion *region, guint profile,
+                                   double enough_ns) {
+  Scan scan = {self, region, NULL, get_truest_time(self)};
+  Timer timer = get_timer(&scan);
+  guint64 i, end;
+  SondeTraceLine line = find_samples(&scan, profile, &i, &end);
+  double ns = 0;
+  for (; i < end && ns <= enough_ns; i++) {
+    SondeTraceElement sample = sonde_trace_line_get(&line, i);
+    if (!self->waits.by_metric[sample.metric])
+      ns += measure_sample(timer, &line, i, sample);
+  }
+  return ns;
 }
 
 double *sonde_trace_add_up_weights(const SondeTrace *self, const SondeRegion *region,
                                    guint thinning, const SondeJob *job, GError **error) {
-  return add_up(&(Scan){self, region, job, TRUE, thinning},
+  return add_up(&(Scan){self, region, job, WEIGHTS, thinning},
                 (gsize)self->n_contexts * self->n_metrics, error);
 }
 
 void sonde_trace_add_up_profile(const SondeTrace *self, const SondeRegion *region, guint profile,
                                 double *sums, GArray *touched) {
-  add_line(&(Scan){self, region, NULL, sonde_database_has_weights(self->database), 1}, profile,
-           (Sink){sums, touched});
+  add_line(
+      &(Scan){self, region, NULL, sonde_database_has_weights(self->database) ? WEIGHTS : SPANS, 1},
+      profile, (Sink){sums, touched});
 }
 
 const GArray *sonde_trace_get_messages(SondeTrace *self) {

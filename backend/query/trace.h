@@ -25,18 +25,22 @@ double *sonde_trace_add_up_time(const SondeTrace *trace, const SondeRegion *regi
 
 enum { SONDE_MAX_TIME_CLASSES = 8 };
 
-// All zero if only the sums are wanted.
 typedef struct {
   const guint8 *class_by_context;
   double (*ns)[SONDE_MAX_TIME_CLASSES][2]; // For each profile of the region: running, and waiting.
 } SondeTimeSplit;
 
-// The same for all samples, whose time it also splits by profile and class. Where a sample has a
-// weight, that is its time: short waits and the work between them crowd each other in the trace.
+// The same for all samples. Where one has a weight, that is its time: short waits and the work
+// between them crowd each other in the trace. `split` may be NULL.
 double *sonde_trace_split_time(const SondeTrace *trace, const SondeRegion *region,
                                const SondeTimeSplit *split, const SondeJob *job, GError **error);
 
-// The same for a run with sample weights: those, at `context * n_metrics + metric`. A sample is
+// How many of those nanoseconds one profile ran. It reads no further once they are over
+// `enough_ns`.
+double sonde_trace_measure_running(const SondeTrace *trace, const SondeRegion *region,
+                                   guint profile, double enough_ns);
+
+// For a run with sample weights: those, at `context * n_metrics + metric`. A sample is
 // spread evenly over its span, so adjoining ranges add up to the whole.
 double *sonde_trace_add_up_weights(const SondeTrace *trace, const SondeRegion *region,
                                    guint thinning, const SondeJob *job, GError **error);

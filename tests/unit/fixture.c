@@ -1,8 +1,20 @@
 #include "fixture.h"
 
-#include "database/builder.h"
-
 enum { N_RANKS = 4, START_NS = 1000000000 };
+
+char *fixture_make_folder(void) {
+  g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
+  return g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
+}
+
+SondeDatabase *fixture_finish(SondeBuilder *builder, const char *folder) {
+  g_autoptr(GError) error = NULL;
+  sonde_builder_finish(builder, "app", &error);
+  g_assert_no_error(error);
+  SondeDatabase *database = sonde_database_open(folder, &error);
+  g_assert_no_error(error);
+  return database;
+}
 
 static guint32 add_frame(SondeBuilder *builder, guint32 parent, const char *frame) {
   guint32 file = sonde_builder_add_file(builder, "/src/app.c");
@@ -21,11 +33,8 @@ static guint32 add_frame(SondeBuilder *builder, guint32 parent, const char *fram
 }
 
 static SondeDatabase *build(const char *const *stacks, gboolean is_foreign, guint resolution) {
-  g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-  g_autofree char *folder = g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
-  g_autoptr(GError) error = NULL;
-  g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, &error);
-  g_assert_no_error(error);
+  g_autofree char *folder = fixture_make_folder();
+  g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, NULL);
   sonde_builder_add_metric(builder, is_foreign ? "CPUTIME (sec)" : "CPU time", "s", resolution);
   if (is_foreign)
     sonde_builder_leave_out_side_files(builder);
@@ -58,11 +67,7 @@ static SondeDatabase *build(const char *const *stacks, gboolean is_foreign, guin
     sonde_builder_end_profile(builder, profiles[rank]);
     facts->end_ns = MAX(facts->end_ns, times_ns[rank]);
   }
-  sonde_builder_finish(builder, "app", &error);
-  g_assert_no_error(error);
-  SondeDatabase *database = sonde_database_open(folder, &error);
-  g_assert_no_error(error);
-  return database;
+  return fixture_finish(builder, folder);
 }
 
 SondeDatabase *fixture_build(const char *const *stacks) {

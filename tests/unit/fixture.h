@@ -1,13 +1,17 @@
 // Makes databases from stacks written as text.
 #pragma once
 
+#include "database/builder.h"
 #include "query/tree.h"
+
+// For a test's own builder: a folder that GLib removes after the test, and the database made there.
+char *fixture_make_folder(void);
+SondeDatabase *fixture_finish(SondeBuilder *builder, const char *folder);
 
 // Each stack reads "RANK WEIGHT frame frame…", from the outside in. A frame is `name` for a call,
 // `~name` for an inlined call, `@N` for a loop at line N, or `:N` for line N. The samples of a rank
 // follow each other, each as many milliseconds long as it weighs. Weights are whole seconds.
 // A weight that ends in "w" is of waiting, and one that ends in "g" is a gap.
-// The database lies in a folder that GLib removes after the test.
 SondeDatabase *fixture_build(const char *const *stacks);
 
 // The same as another tool would write it: with no weights, and with the metric "CPUTIME (sec)".

@@ -1,7 +1,6 @@
-// Rules that need hardware counters, on runs that are made up.
+// The balance and the rules, on runs that are made up.
 #include "fixture.h"
 
-#include "database/builder.h"
 #include "insight/assessment.h"
 #include "insight/overview.h"
 
@@ -10,8 +9,7 @@ enum { N_INSTRUCTIONS = 1000000 };
 // `kernel` and `rest` each run a million instructions. `rest` takes 0.4 cycles for one, and counts
 // no other event. The run takes 10 s.
 static SondeOverview *survey(double cpi, const char *event, guint64 n_events) {
-  g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-  g_autofree char *folder = g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
+  g_autofree char *folder = fixture_make_folder();
   g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, NULL);
   SondeProfileBuilder *profile =
       sonde_builder_begin_profile(builder, &(SondeProfile){0, -1, 0, -1});
@@ -31,8 +29,7 @@ static SondeOverview *survey(double cpi, const char *event, guint64 n_events) {
                                      costs[i][k]);
   }
   sonde_builder_end_profile(builder, profile);
-  g_assert_true(sonde_builder_finish(builder, "app", NULL));
-  g_autoptr(SondeDatabase) database = sonde_database_open(folder, NULL);
+  g_autoptr(SondeDatabase) database = fixture_finish(builder, folder);
   g_autoptr(SondeCosts) all = sonde_costs_new_for_database(database, NULL, NULL);
   g_autoptr(SondeSheet) sheet = sonde_sheet_new(all, NULL, SONDE_ACROSS_RANKS);
   return sonde_overview_new(sheet, NULL);
@@ -80,8 +77,61 @@ static void test_stalls(void) {
   }
 }
 
+enum { MOST_THREADS = 5 };
+
+// A run of 10 s. Each thread runs for so many microseconds, in steps of 1 ms, and waits the rest.
+static SondeDatabase *build_threads(guint count, const gint64 *ranks, const guint64 *running_us) {
+  enum { LENGTH_US = 10000000, STEP_US = 1000 };
+  g_autofree char *folder = fixture_make_folder();
+  g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, NULL);
+  sonde_builder_add_metric(builder, "CPU time", "s", 1000000);
+  sonde_builder_add_metric(builder, "Wait time", "s", 1000000);
+  sonde_builder_get_facts(builder)->end_ns = LENGTH_US * (guint64)1000;
+  guint32 entry = sonde_builder_add_entry(builder, SONDE_ENTRY_MAIN_THREAD, "main thread");
+  for (guint i = 0; i < count; i++) {
+    SondeProfileBuilder *profile =
+        sonde_builder_begin_profile(builder, &(SondeProfile){0, ranks[i], i, -1});
+    for (guint64 us = 0; us < running_us[i]; us += STEP_US)
+      sonde_profile_builder_add_sample(profile, &(SondeTraceElement){us * 1000, entry, 0, STEP_US});
+    sonde_profile_builder_add_sample(
+        profile, &(SondeTraceElement){running_us[i] * 1000, entry, 1, LENGTH_US - running_us[i]});
+    sonde_profile_builder_add_sample(profile, &(SondeTraceElement){LENGTH_US * (guint64)1000});
+    sonde_builder_end_profile(builder, profile);
+  }
+  return fixture_finish(builder, folder);
+}
+
+// Under a hundredth of the busiest is idle, however much of the run that one takes.
+static void test_idle_threads(void) {
+  static const gint64 ranks[MOST_THREADS] = {0, 0, 0, 1, 1};
+  static const struct {
+    guint64 running_us[MOST_THREADS];
+    const char *kept;
+  } cases[] = {{{9000000, 89000, 91000, 5000000, 0}, "023"},
+               {{200000, 19000, 21000, 1000, 2000000}, "024"},
+               {{200000, 3000, 9000000, 1000, 2000}, "024"},
+               {{0, 1000, 90000, 0, 0}, "123"}};
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(SondeDatabase) database = build_threads(MOST_THREADS, ranks, cases[i].running_us);
+    g_autoptr(SondeCosts) costs = sonde_costs_new_for_database(database, NULL, NULL);
+    g_autoptr(SondeEvidence) evidence = sonde_evidence_new(costs, NULL);
+    char kept[MOST_THREADS + 1] = "";
+    double useful = 0;
+    for (guint k = 0; k < evidence->n_threads; k++) {
+      guint32 profile = g_array_index(evidence->balance.threads, SondeThreadTime, k).profile;
+      kept[k] = (char)('0' + profile);
+      useful += (double)cases[i].running_us[profile] / 1e6;
+    }
+    g_assert_cmpstr(kept, ==, cases[i].kept);
+    g_assert_cmpfloat_with_epsilon(sonde_evidence_add_up(evidence, evidence->useful), useful, 1e-9);
+    g_assert_cmpfloat_with_epsilon(sonde_evidence_add_up(evidence, evidence->idle),
+                                   10 * evidence->n_threads - useful, 1e-9);
+  }
+}
+
 int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/findings/stalls", test_stalls);
+  g_test_add_func("/findings/idle-threads", test_idle_threads);
   return g_test_run();
 }

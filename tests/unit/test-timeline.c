@@ -1,6 +1,5 @@
 #include "fixture.h"
 
-#include "database/builder.h"
 #include "query/export-timeline.h"
 #include "query/raster.h"
 
@@ -151,8 +150,7 @@ static void test_depth_shows_phases(void) {
 
 // Every rank changes from one function to another at about the same time, but for the odd one.
 static SondeDatabase *build_many_ranks(guint count, guint odd, GRand *random) {
-  g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-  g_autofree char *folder = g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
+  g_autofree char *folder = fixture_make_folder();
   g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, NULL);
   sonde_builder_add_metric(builder, "CPU time", "s", 1);
   sonde_builder_get_facts(builder)->end_ns = 1000000;
@@ -175,8 +173,7 @@ static SondeDatabase *build_many_ranks(guint count, guint odd, GRand *random) {
     sonde_profile_builder_add_sample(profile, &(SondeTraceElement){1000000});
     sonde_builder_end_profile(builder, profile);
   }
-  g_assert_true(sonde_builder_finish(builder, "app", NULL));
-  return sonde_database_open(folder, NULL);
+  return fixture_finish(builder, folder);
 }
 
 static void test_odd_rank_stays_visible(void) {
