@@ -150,6 +150,11 @@ void sonde_costs_unref(SondeCosts *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
+gboolean sonde_costs_are_whole(const SondeCosts *self) {
+  return !self->selection.has_time &&
+         takes_all_threads(self->tree->database, self->region.profiles);
+}
+
 char *sonde_costs_dup_caveat(const SondeCosts *self) {
   if (self->accuracy == SONDE_EXACT)
     return NULL;

@@ -65,5 +65,8 @@ static inline double sonde_costs_get_total(const SondeCosts *costs, guint metric
   return sonde_costs_get(costs, 0)[sonde_column(metric, SONDE_INCLUSIVE)];
 }
 
+// Whether the selection takes in all threads and all time.
+gboolean sonde_costs_are_whole(const SondeCosts *costs);
+
 // What a user must know about how these costs came about, or NULL.
 char *sonde_costs_dup_caveat(const SondeCosts *costs);

@@ -129,9 +129,34 @@ static void test_idle_threads(void) {
   }
 }
 
+static gboolean finds_unbound_threads(SondeDatabase *database, const char *ranks) {
+  g_auto(SondeSelection) selection = {sonde_set_parse(ranks, NULL)};
+  g_autoptr(SondeCosts) costs = sonde_costs_new_for_database(database, &selection, NULL);
+  g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, NULL, SONDE_ACROSS_RANKS);
+  g_autoptr(SondeOverview) overview = sonde_overview_new(sheet, NULL);
+  const SondeListing *findings = overview->parts[SONDE_OVERVIEW_FINDINGS];
+  for (guint i = 0; i < findings->rows->len; i++)
+    if (g_str_equal(sonde_listing_get(findings, i)->cells[SONDE_FINDING_KIND].text, "binding"))
+      return TRUE;
+  return FALSE;
+}
+
+// The count is of the whole run, so a few selected ranks must not bear it alone.
+static void test_migrations_under_a_selection(void) {
+  g_autoptr(SondeDatabase) database =
+      fixture_build_timed((const char *[]){"0 1000 f", "1 1000 f", "2 1000 f", "3 1000 f", NULL});
+  JsonObject *audit = sonde_database_get_facts(database)->audit;
+  json_object_set_int_member(audit, "migrations", 100);
+  g_assert_true(finds_unbound_threads(database, "0-3"));
+  json_object_set_int_member(audit, "migrations", 60);
+  g_assert_false(finds_unbound_threads(database, "0-3"));
+  g_assert_false(finds_unbound_threads(database, "0-1"));
+}
+
 int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/findings/stalls", test_stalls);
   g_test_add_func("/findings/idle-threads", test_idle_threads);
+  g_test_add_func("/findings/migrations-under-a-selection", test_migrations_under_a_selection);
   return g_test_run();
 }

@@ -9,7 +9,8 @@ void sonde_rule_binding(SondeInquiry *self) {
          each = moves / evidence->n_threads;
   gboolean is_parallel =
       evidence->n_ranks > 1 || sonde_evidence_find_metric(evidence, "OpenMP work");
-  if (is_parallel && !evidence->costs->selection.has_time &&
+  // The moves are counted only for the run as a whole.
+  if (is_parallel && sonde_costs_are_whole(evidence->costs) &&
       each >= LEAST_MOVES_A_SECOND * fmax(evidence->elapsed, 0.5))
     sonde_inquiry_report(
         self,
