@@ -26,7 +26,8 @@ static void group_units(SondeSheet *self) {
   const GArray *places = self->costs->region.profiles;
   const SondeProfile *profiles = sonde_database_get_profiles(self->costs->tree->database, NULL);
   const guint32 *indexes = (const guint32 *)places->data;
-  if (!places->len || profiles[indexes[0]].rank == profiles[indexes[places->len - 1]].rank)
+  if (!places->len ||
+      MAX(profiles[indexes[0]].rank, 0) == MAX(profiles[indexes[places->len - 1]].rank, 0))
     self->across = SONDE_ACROSS_THREADS;
   self->unit_by_place = g_new(guint32, places->len + 1);
   for (guint i = 0; i < places->len; i++) {

@@ -19,6 +19,24 @@ static void test_statistics_count_zeros(void) {
         expected[statistic], 1e-12);
 }
 
+// A script without a rank counts as rank 0, so that is still the only one.
+static void test_one_rank_and_its_launcher(void) {
+  g_autofree char *folder = fixture_make_folder();
+  g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, NULL);
+  guint32 metric = sonde_builder_add_metric(builder, "CPU time", "s", 1),
+          entry = sonde_builder_add_entry(builder, SONDE_ENTRY_MAIN_THREAD, "main thread");
+  const SondeProfile threads[] = {{0, -1, 0, -1}, {0, 0, 0, -1}, {0, 0, 1, -1}};
+  for (gsize i = 0; i < G_N_ELEMENTS(threads); i++) {
+    SondeProfileBuilder *profile = sonde_builder_begin_profile(builder, &threads[i]);
+    sonde_profile_builder_add_cost(profile, entry, metric, 1);
+    sonde_builder_end_profile(builder, profile);
+  }
+  g_autoptr(SondeDatabase) database = fixture_finish(builder, folder);
+  g_autoptr(SondeCosts) costs = sonde_costs_new_for_database(database, NULL, NULL);
+  g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, NULL, SONDE_ACROSS_RANKS);
+  g_assert_cmpuint(sheet->units->len, ==, G_N_ELEMENTS(threads));
+}
+
 static void test_deferred_statistics(void) {
   g_autoptr(SondeCosts) costs =
       fixture_new_costs((const char *[]){"0 4 f", "1 4 f", "2 5 g", NULL});
@@ -127,6 +145,7 @@ int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/spread/statistics-count-zeros", test_statistics_count_zeros);
   g_test_add_func("/spread/deferred-statistics", test_deferred_statistics);
+  g_test_add_func("/spread/one-rank-and-its-launcher", test_one_rank_and_its_launcher);
   g_test_add_func("/spread/plots", test_plots);
   g_test_add_func("/spread/each-rank-equals-its-own-tree", test_each_rank_equals_its_own_tree);
   return g_test_run();
