@@ -28,8 +28,18 @@ static double measure_stay(SondeCallTree *tree, const SondeTraceLine *line, guin
   guint64 first = last;
   while (first && tree->node_by_context[sonde_trace_line_get_context(line, first - 1)] == node)
     first--;
-  guint64 end_ns = last + 1 < line->length ? until_ns : line->elements[last].time_ns;
+  guint64 end_ns = MIN(line->elements[MIN(last + 1, line->length - 1)].time_ns, until_ns);
   return (double)(end_ns - line->elements[first].time_ns) / 1e9;
+}
+
+// The number of a line's elements up to its last sample before `until_ns`, or 0 if it has ended by
+// then. In a gap a thread is where it was last seen, but a GPU's stream is nowhere.
+static guint64 count_until(const SondeTraceLine *line, const SondeProfile *who, guint64 until_ns) {
+  guint64 count = sonde_trace_line_find(line, until_ns);
+  while (count && count < line->length && who->gpu_stream < 0 &&
+         !sonde_trace_line_get_context(line, count - 1))
+    count--;
+  return count && sonde_trace_line_get_context(line, count - 1) ? count : 0;
 }
 
 static void clear_group(gpointer data) {
@@ -65,11 +75,10 @@ GArray *sonde_group_stacks(const SondeCallTree *tree, const SondeSelection *sele
   for (guint place = 0; place < selected->len; place++) {
     guint i = g_array_index(selected, guint32, place);
     SondeTraceLine line = sonde_database_get_trace_line(database, i);
-    guint64 count = sonde_trace_line_find(&line, until_ns);
-    SondeTraceElement element =
-        count ? sonde_trace_line_get(&line, count - 1) : (SondeTraceElement){0};
-    if (!element.context)
+    guint64 count = count_until(&line, &profiles[i], until_ns);
+    if (!count)
       continue;
+    SondeTraceElement element = sonde_trace_line_get(&line, count - 1);
     guint32 node = tree->node_by_context[element.context];
     gboolean waits = waiting.by_metric[element.metric];
     gpointer key = GSIZE_TO_POINTER((gsize)node * 2 + waits), index;

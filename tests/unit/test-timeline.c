@@ -2,6 +2,7 @@
 
 #include "query/export-timeline.h"
 #include "query/raster.h"
+#include "query/stacks.h"
 
 #include <math.h>
 
@@ -122,6 +123,20 @@ static void test_spans(void) {
     g_assert_true(share->key == expected[i].key && share->running_ns == expected[i].running_ns &&
                   share->waiting_ns == expected[i].waiting_ns);
   }
+}
+
+// A thread that stands in the queue for a processor has no sample then, but has not ended.
+static void test_stacks_in_a_gap(void) {
+  g_autoptr(SondeCosts) costs =
+      fixture_new_costs((const char *[]){"0 2w main f", "0 5g", "0 1 main g", "1 3 main", NULL});
+  g_autoptr(GArray) groups =
+      sonde_group_stacks(costs->tree, &(SondeSelection){.has_time = TRUE, .to_ns = 5000000}, NULL);
+  g_assert_cmpuint(groups->len, ==, 1);
+  const SondeStackGroup *group = &g_array_index(groups, SondeStackGroup, 0);
+  g_assert_cmpstr(
+      g_array_index(group->frames, SondeStackFrame, group->frames->len - 1).function->name, ==,
+      "f");
+  g_assert_cmpfloat_with_epsilon(group->seconds, 0.002, 1e-12);
 }
 
 static void test_foreign_sample_does_not_fill_a_gap(void) {
@@ -251,6 +266,7 @@ int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/timeline/raster-equals-a-plain-scan", test_raster_equals_a_plain_scan);
   g_test_add_func("/timeline/spans", test_spans);
+  g_test_add_func("/timeline/stacks-in-a-gap", test_stacks_in_a_gap);
   g_test_add_func("/timeline/foreign-sample-does-not-fill-a-gap",
                   test_foreign_sample_does_not_fill_a_gap);
   g_test_add_func("/timeline/depth-shows-phases", test_depth_shows_phases);
