@@ -59,9 +59,10 @@ gboolean sonde_check_word_count(int argc, char **argv, int least, int most, cons
 
 int sonde_choose(const char *option, const char *text, const char *const *names) {
   g_autofree char *wanted = g_strstrip(g_strdup(text ? text : names[0]));
-  for (int i = 0; names[i]; i++)
-    if (!g_ascii_strcasecmp(wanted, names[i]))
-      return i;
+  for (int any_case = FALSE; any_case <= TRUE; any_case++)
+    for (int i = 0; names[i]; i++)
+      if (!(any_case ? g_ascii_strcasecmp : strcmp)(wanted, names[i]))
+        return i;
   g_autofree char *choices = g_strjoinv(", ", (char **)names);
   sonde_say(_("%s cannot be “%s”. It is one of: %s"), option, text, choices);
   return -1;

@@ -37,7 +37,7 @@ gboolean sonde_parse_options(const SondeSyntax *syntax, int *argc, char ***argv)
 // Says so, and returns FALSE, unless the words left number between the two bounds.
 gboolean sonde_check_word_count(int argc, char **argv, int least, int most, const char *missing);
 
-// The index of `text` in `names`, whatever its case. Otherwise says the choices and returns -1.
+// The index of `text` in `names`, in another case if need be, or else says them and returns -1.
 int sonde_choose(const char *option, const char *text, const char *const *names);
 
 // Reads "5", "5%" or "2,5 %" as a share, up to `most`. Leaves it alone for NULL. Otherwise says

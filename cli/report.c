@@ -220,9 +220,9 @@ static int report(const SondeReportRequest *request, SondeDatabase *database) {
   for (char **name = request->words.metrics; name && *name; name++)
     if (!choose_metric(&self, *name))
       return SONDE_EXIT_USAGE;
-  gboolean compares_ranks = request->statistics || (request->view >= SONDE_REPORT_BY_RANK &&
-                                                    request->view <= SONDE_REPORT_HISTOGRAM);
-  if (compares_ranks && sonde_study_get_kind(database)) {
+  gboolean needs_threads = request->statistics || (request->view >= SONDE_REPORT_BY_RANK &&
+                                                   request->view < SONDE_REPORT_OVERVIEW_PART);
+  if (needs_threads && sonde_study_get_kind(database)) {
     sonde_say("%s", _("This view is of one run, and this is a study."));
     return SONDE_EXIT_FAILURE;
   }

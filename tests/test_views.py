@@ -44,6 +44,12 @@ def test_bad_request(phases: Trial, words: list[str], cause: str) -> None:
     assert cause in phases.refusal("report", "run", *words, status=2)
 
 
+def test_metrics_that_differ_only_in_case(phases: Trial) -> None:
+    formulas = ("--derive", "x=$1", "--derive", "X=-$1")
+    assert names(phases, "functions", *formulas, "--metric", "X")[0] == "main"
+    assert names(phases, "functions", *formulas, "--metric", "x")[0] != "main"
+
+
 def test_formulas_for_all_runs(phases: Trial) -> None:
     path = phases.folder / ".config" / "sonde" / "saved.ini"
     path.parent.mkdir(parents=True)
@@ -82,6 +88,12 @@ def test_across_ranks(phases: Trial) -> None:
     assert phases.rows("sorted", "-s", "MPI_Barrier")[0]["rank"] == "7"
     counts = [int(row["count"]) for row in phases.rows("histogram", "-s", "solve")]
     assert (counts[0], counts[-1], sum(counts)) == (7, 1, 8)
+
+
+@pytest.mark.parametrize("view", ["timeline", "stacks", "parallel", "mpi"])
+def test_a_study_has_no_view_of_one_run(phases: Trial, view: str) -> None:
+    phases.sonde("compare", "run", "--to", "run", "-o", "study")
+    assert "this is a study" in phases.refusal("report", "study", "--view", view)
 
 
 def test_folded_stacks(phases: Trial) -> None:
