@@ -29,8 +29,7 @@ void sonde_inquiry_report(SondeInquiry *self, SondeFinding finding, const char *
       sonde_listing_take_text(self->findings, g_strdup_vprintf(format, arguments));
   va_end(arguments);
   SondeCallTree *tree = self->evidence->tree;
-  guint32 node = finding.call ? sonde_call_tree_get_caller(tree, finding.call) : finding.node,
-          site = tree->nodes[finding.call].site;
+  guint32 node = finding.call ? sonde_call_tree_get_caller(tree, finding.call) : finding.node;
   const SondeScope *scope = &tree->scopes[tree->nodes[node].scope];
   const char *texts[] = {
       [SONDE_FINDING_KIND] = finding.kind,
@@ -38,7 +37,10 @@ void sonde_inquiry_report(SondeInquiry *self, SondeFinding finding, const char *
       [SONDE_FINDING_TEXT] =
           sonde_listing_take_text(self->findings, g_strjoin(" ", evidence, finding.advice, NULL)),
       [SONDE_FINDING_PLACE] = sonde_listing_take_text(
-          self->findings, sonde_scope_dup_place(tree, site ? &tree->scopes[site] : scope)),
+          self->findings,
+          sonde_scope_dup_place(
+              tree,
+              finding.call ? &tree->scopes[sonde_call_tree_get_site(tree, finding.call)] : scope)),
       [SONDE_FINDING_TITLE] = finding.title,
       [SONDE_FINDING_EVIDENCE] = evidence,
       [SONDE_FINDING_ADVICE] = finding.advice,

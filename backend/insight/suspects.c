@@ -57,7 +57,7 @@ guint32 sonde_find_culprit(const SondeEvidence *evidence, const SondeScopeSums *
 
 guint32 sonde_find_own_call(const SondeEvidence *evidence, guint32 context) {
   SondeCallTree *tree = evidence->tree;
-  guint32 frame = tree->nodes[tree->node_by_context[context]].frame;
+  guint32 frame = sonde_call_tree_get_frame(tree, context);
   for (guint32 caller; (caller = sonde_call_tree_get_caller(tree, frame)); frame = caller)
     if (sonde_is_own_function(evidence, tree->nodes[caller].scope))
       return frame;
@@ -74,9 +74,7 @@ guint32 sonde_find_dearest_call(const SondeEvidence *evidence, const double *wei
     guint32 call = weights[context] > 0 ? sonde_find_own_call(evidence, context) : 0;
     if (!call)
       continue;
-    guint32 site = tree->nodes[call].site
-                       ? tree->nodes[call].site
-                       : tree->nodes[sonde_call_tree_get_caller(tree, call)].scope;
+    guint32 site = sonde_call_tree_get_site(tree, call);
     by_site[site] += weights[context];
     best = by_site[site] > *weight ? call : best;
     *weight = fmax(*weight, by_site[site]);

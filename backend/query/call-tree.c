@@ -22,7 +22,6 @@ typedef struct {
   guint32 *scope_by_function; // Saves hashing the name of a function with a module again.
   SondeInterner *places;
   GArray *scope_by_place;
-
 } Maker;
 
 const char *sonde_kind_get_name(SondeKind kind) {

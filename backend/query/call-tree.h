@@ -74,6 +74,11 @@ static inline guint32 sonde_call_tree_find_function(SondeCallTree *tree, guint32
   return scope;
 }
 
+// The entry or function, inlined or not, that a context lies in.
+static inline guint32 sonde_call_tree_get_frame(SondeCallTree *tree, guint32 context) {
+  return tree->nodes[tree->node_by_context[context]].frame;
+}
+
 // The function that the node's code really runs in, which for inlined code is its host, or 0.
 static inline guint32 sonde_call_tree_find_host(SondeCallTree *tree, guint32 node) {
   while (node && tree->nodes[node].kind != SONDE_KIND_FUNCTION)
@@ -84,6 +89,12 @@ static inline guint32 sonde_call_tree_find_host(SondeCallTree *tree, guint32 nod
 // The frame that called this one, or 0.
 static inline guint32 sonde_call_tree_get_caller(SondeCallTree *tree, guint32 frame) {
   return tree->nodes[tree->nodes[frame].parent].frame;
+}
+
+// The scope of the line that called this frame, or without one that of its caller.
+static inline guint32 sonde_call_tree_get_site(SondeCallTree *tree, guint32 frame) {
+  return tree->nodes[frame].site ? tree->nodes[frame].site
+                                 : tree->nodes[sonde_call_tree_get_caller(tree, frame)].scope;
 }
 
 static inline gboolean sonde_kind_is_function(SondeKind kind) {

@@ -16,7 +16,7 @@ enum { LEAST = SONDE_GPU_MEAN + 1, MOST, FIRST_OWN };
   }
 
 static guint32 get_scope(const SondeCallTree *tree, guint32 context) {
-  return tree->nodes[tree->nodes[tree->node_by_context[context]].frame].scope;
+  return tree->nodes[sonde_call_tree_get_frame(tree, context)].scope;
 }
 
 static SondeListingRow *reach_row(SondeGrouping *rows, SondeCallTree *tree,

@@ -2,7 +2,7 @@
 
 void sonde_spanner_move(SondeSpanner *self, double position, SondeCell cell) {
   SondeCallTree *tree = self->tree;
-  guint32 frame = tree->nodes[tree->node_by_context[sonde_cell_get_context(cell)]].frame;
+  guint32 frame = sonde_call_tree_get_frame(tree, sonde_cell_get_context(cell));
   guint64 state = (guint64)frame * 2 + sonde_cell_is_waiting(cell);
   if (state == self->last)
     return;

@@ -13,14 +13,8 @@ static SondeTallyScan begin_scan(const SondeCosts *costs, guint32 kinds) {
   return (SondeTallyScan){costs->tree->database, &costs->region, kinds};
 }
 
-static guint32 get_frame(SondeCallTree *tree, guint32 context) {
-  return tree->nodes[tree->node_by_context[context]].frame;
-}
-
 static guint64 get_site_key(SondeCallTree *tree, guint32 function, guint32 call) {
-  const SondeNode *node = &tree->nodes[call];
-  return (guint64)tree->nodes[function].scope << 32 |
-         (node->site ? node->site : tree->nodes[sonde_call_tree_get_caller(tree, call)].scope);
+  return (guint64)tree->nodes[function].scope << 32 | sonde_call_tree_get_site(tree, call);
 }
 
 static void name_site(SondeListing *listing, SondeListingRow *row, SondeCallTree *tree,
@@ -35,8 +29,7 @@ static void name_site(SondeListing *listing, SondeListingRow *row, SondeCallTree
   row->cells[SONDE_SITE_CALLER].text =
       sonde_listing_take_text(listing, sonde_scope_dup_label(caller, NAME_ROOM));
   row->cells[SONDE_SITE_PLACE].text = sonde_listing_take_text(
-      listing, sonde_scope_dup_place(
-                   tree, tree->nodes[call].site ? &tree->scopes[tree->nodes[call].site] : caller));
+      listing, sonde_scope_dup_place(tree, &tree->scopes[sonde_call_tree_get_site(tree, call)]));
 }
 
 // The outermost of the frames of libraries that lead down to `frame`.
@@ -53,8 +46,8 @@ static guint32 find_call(SondeCallTree *tree, const SondeLibrary *libraries, gui
 // What leads to the line of the program's own that made a call.
 static guint32 find_call_context(SondeCallTree *tree, const SondeLibrary *libraries,
                                  guint32 context) {
-  return tree->nodes[find_call(tree, libraries, get_frame(tree, context), SONDE_LIBRARY_NONE)]
-      .context;
+  guint32 frame = sonde_call_tree_get_frame(tree, context);
+  return tree->nodes[find_call(tree, libraries, frame, SONDE_LIBRARY_NONE)].context;
 }
 
 SondeListing *sonde_list_mpi_sites(const SondeCosts *costs) {
@@ -108,7 +101,7 @@ SondeListing *sonde_list_wait_causes(const SondeCosts *costs) {
   SondeGrouping causes = sonde_grouping_begin(columns), culprits = sonde_grouping_begin(columns);
   for (SondeTallyScan scan = begin_scan(costs, SONDE_KINDS(BLAME, BLAME));
        sonde_tally_scan_next(&scan);) {
-    guint32 function = get_frame(tree, scan.tally.place);
+    guint32 function = sonde_call_tree_get_frame(tree, scan.tally.place);
     while (libraries[tree->nodes[function].scope] && sonde_call_tree_get_caller(tree, function))
       function = sonde_call_tree_get_caller(tree, function);
     double seconds = sonde_tally_scan_take(&scan, scan.tally.amounts.ns) / 1e9;

@@ -13,9 +13,8 @@ void sonde_rule_allocation_churn(SondeInquiry *self) {
   g_autofree guint8 *verdicts = g_new0(guint8, tree->n_scopes); // 1 for no and 2 for yes.
   g_autofree double *times = sonde_evidence_new_weights(evidence);
   for (guint32 context = 1; context < tree->n_contexts; context++)
-    for (guint32 frame = evidence->critical[context] > 0
-                             ? tree->nodes[tree->node_by_context[context]].frame
-                             : 0;
+    for (guint32 frame = evidence->critical[context] > 0 ? sonde_call_tree_get_frame(tree, context)
+                                                         : 0;
          frame && times[context] == 0; frame = sonde_call_tree_get_caller(tree, frame)) {
       guint32 scope = tree->nodes[frame].scope;
       verdicts[scope] = verdicts[scope]
