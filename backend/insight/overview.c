@@ -86,10 +86,9 @@ static SondeListing *list_use(const SondeEvidence *evidence) {
       sonde_lens_new(evidence->tree, NULL, (SondeFocus){.is_by_state = TRUE});
   g_autoptr(SondeProbes) probes =
       sonde_probes_new(from * 1e9, (from + evidence->elapsed) * 1e9, N_STEPS * PROBES_PER_STEP);
-  guint64 n_picked = MIN(evidence->n_threads, MOST_THREADS);
-  for (guint64 i = 0; i < n_picked; i++) {
-    guint place = sonde_pick_between(i * evidence->n_threads / n_picked,
-                                     (i + 1) * evidence->n_threads / n_picked);
+  guint n_picked = MIN(evidence->n_threads, MOST_THREADS);
+  for (guint i = 0; i < n_picked; i++) {
+    guint place = sonde_pick_nth(i, n_picked, 0, evidence->n_threads);
     SondeCell cells[N_STEPS * PROBES_PER_STEP];
     sonde_trace_index_probe(
         sonde_trace_get_index(evidence->tree->trace),
@@ -99,7 +98,7 @@ static SondeListing *list_use(const SondeEvidence *evidence) {
         sonde_listing_get(use, k / PROBES_PER_STEP)
             ->cells[SONDE_USE_COMPUTING + sonde_lens_get_key(states, cells[k]) -
                     SONDE_ACTIVITY_COMPUTING]
-            .number += (double)evidence->n_threads / (double)n_picked / PROBES_PER_STEP;
+            .number += (double)evidence->n_threads / n_picked / PROBES_PER_STEP;
   }
   return use;
 }

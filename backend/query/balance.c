@@ -24,10 +24,7 @@ static const SondeListingColumn efficiency_columns[] = {
     {0}};
 
 static double get_elapsed_ns(const SondeCosts *costs) {
-  guint64 start_ns, end_ns;
-  sonde_database_get_time_range(costs->tree->database, &start_ns, &end_ns);
-  return fmax((double)MIN(costs->region.to_ns, end_ns - start_ns) - (double)costs->region.from_ns,
-              0);
+  return (double)sonde_region_get_length_ns(&costs->region, costs->tree->database);
 }
 
 // A launcher that was recorded with its job is no part of it.

@@ -75,7 +75,8 @@ static void mark_oddest(SondeBand *lines, int height, int scale, float *oddness,
 GArray *sonde_plan_bands(const SondeScene *scene, int height, int scale) {
   GArray *bands = g_array_new(FALSE, FALSE, sizeof(SondeBand));
   const SondeViewport *view = &scene->viewport;
-  guint first = (guint)view->first_row, end = MIN((guint)ceil(view->end_row), scene->rows->len);
+  guint first, end;
+  sonde_scene_find_rows(scene, &first, &end);
   if (first >= end || height <= 0)
     return bands;
   double step = (view->end_row - view->first_row) / height;

@@ -12,10 +12,7 @@ typedef struct {
 } Writer;
 
 static double get_elapsed_seconds(const SondeDatabase *database) {
-  guint64 start_ns, end_ns;
-  return sonde_database_get_time_range(database, &start_ns, &end_ns)
-             ? (double)(end_ns - start_ns) / 1e9
-             : 0;
+  return (double)sonde_get_run_length_ns(database) / 1e9;
 }
 
 char *sonde_describe_size(const SondeDatabase *database) {

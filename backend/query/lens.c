@@ -32,7 +32,6 @@ static SondeActivity find_activity(SondeLibrary library, SondeActivity caller) {
                                              [SONDE_LIBRARY_OPENMP] = SONDE_ACTIVITY_OPENMP,
                                              [SONDE_LIBRARY_IO] = SONDE_ACTIVITY_IO,
                                              [SONDE_LIBRARY_GPU] = SONDE_ACTIVITY_GPU};
-
   return library == SONDE_LIBRARY_SYSTEM ? caller : by_library[library];
 }
 
@@ -157,17 +156,15 @@ static guint add_variety(SondeCallTree *tree, const SondeCell *cells, double *bi
 
 // Start-up and shutdown split from the rest high up, so only the middle of the run counts.
 guint sonde_choose_depth(SondeCallTree *tree, const GArray *profiles) {
-  guint64 start_ns, end_ns;
-  if (!sonde_database_has_trace(tree->database) ||
-      !sonde_database_get_time_range(tree->database, &start_ns, &end_ns))
+  if (!sonde_database_has_trace(tree->database))
     return 0;
-  double length_ns = (double)(end_ns - start_ns), bits[MOST_DEPTH] = {0}, most = 0;
+  double length_ns = (double)sonde_get_run_length_ns(tree->database), bits[MOST_DEPTH] = {0},
+         most = 0;
   g_autoptr(SondeProbes) probes = sonde_probes_new(0.3 * length_ns, 0.9 * length_ns, N_PROBES);
   guint count = 0, deepest = 1, n_rows = MIN(profiles->len, MOST_ROWS);
   for (guint i = 0; i < n_rows; i++) {
     SondeCell cells[N_PROBES];
-    guint place = sonde_pick_between((guint64)i * profiles->len / n_rows,
-                                     (guint64)(i + 1) * profiles->len / n_rows);
+    guint place = sonde_pick_nth(i, n_rows, 0, profiles->len);
     sonde_trace_index_probe(sonde_trace_get_index(tree->trace),
                             g_array_index(profiles, guint32, place), probes, cells);
     count += add_variety(tree, cells, bits, &deepest);

@@ -69,3 +69,9 @@ guint sonde_choose_depth(SondeCallTree *tree, const GArray *profiles);
 static inline guint sonde_pick_between(guint64 first, guint64 end) {
   return first + (first * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 40) % (end - first);
 }
+
+// The same for part number `nth` of `count` equal ones.
+static inline guint sonde_pick_nth(guint64 nth, guint count, guint first, guint end) {
+  return sonde_pick_between(first + nth * (end - first) / count,
+                            first + (nth + 1) * (end - first) / count);
+}

@@ -1,6 +1,5 @@
 #include "raster.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { N_TONES = 2 * 256, HATCH_POINTS = 8, OPAQUE = (int)0xff000000 };
@@ -137,8 +136,8 @@ static void paint_column(const SondeCanvas *canvas, const Inks *inks, const guin
 // Few rows are probed several times in each column.
 void sonde_paint_summary(const SondeScene *scene, const SondeCanvas *canvas) {
   enum { MOST_ROWS = 128, MOST_REPEATS = 16 };
-  guint64 end = MIN((guint)ceil(scene->viewport.end_row), scene->rows->len),
-          first = MIN((guint)scene->viewport.first_row, end);
+  guint first, end;
+  sonde_scene_find_rows(scene, &first, &end);
   guint n_rows = MIN(end - first, MOST_ROWS),
         repeats = MIN(MOST_ROWS / MAX(n_rows, 1), MOST_REPEATS);
   g_autoptr(SondeProbes) probes =
@@ -146,10 +145,7 @@ void sonde_paint_summary(const SondeScene *scene, const SondeCanvas *canvas) {
   g_autofree SondeCell *cells = g_new(SondeCell, probes->count);
   g_autofree guint16 *counts = g_new0(guint16, (gsize)canvas->width * N_TONES);
   for (guint i = 0; i < n_rows; i++) {
-    sonde_scene_probe(scene,
-                      sonde_pick_between(first + i * (end - first) / n_rows,
-                                         first + (i + 1) * (end - first) / n_rows),
-                      probes, cells);
+    sonde_scene_probe(scene, sonde_pick_nth(i, n_rows, first, end), probes, cells);
     for (guint at = 0; at < probes->count; at++)
       counts[(gsize)(at / repeats) * N_TONES +
              get_tone(scene->lens->shade_by_context, cells[at])]++;

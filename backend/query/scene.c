@@ -89,9 +89,8 @@ double *sonde_measure_activity(SondeCosts *whole) {
 }
 
 SondeViewport sonde_scene_get_home(const SondeScene *self) {
-  guint64 start_ns, end_ns;
-  gboolean is_known = sonde_database_get_time_range(self->lens->tree->database, &start_ns, &end_ns);
-  return (SondeViewport){0, is_known ? (double)(end_ns - start_ns) : 1, 0, MAX(self->rows->len, 1)};
+  guint64 length_ns = sonde_get_run_length_ns(self->lens->tree->database);
+  return (SondeViewport){0, fmax((double)length_ns, 1), 0, MAX(self->rows->len, 1)};
 }
 
 SondeViewport sonde_scene_get_selected(const SondeScene *self, const SondeCosts *costs) {
@@ -108,15 +107,19 @@ static void confine(double *from, double *to, double least, double limit) {
 }
 
 SondeViewport sonde_viewport_confine(SondeViewport viewport, const SondeViewport *home) {
-
   confine(&viewport.from_ns, &viewport.to_ns, SONDE_LEAST_VIEWPORT_NS, home->to_ns);
   confine(&viewport.first_row, &viewport.end_row, 1, home->end_row);
   return viewport;
 }
 
+void sonde_scene_find_rows(const SondeScene *self, guint *first, guint *end) {
+  *end = MIN((guint)ceil(self->viewport.end_row), self->rows->len);
+  *first = MIN((guint)self->viewport.first_row, *end);
+}
+
 GArray *sonde_scene_list_profiles(const SondeScene *self) {
-  guint end = MIN((guint)ceil(self->viewport.end_row), self->rows->len),
-        first = MIN((guint)self->viewport.first_row, end);
+  guint first, end;
+  sonde_scene_find_rows(self, &first, &end);
   return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(guint32)),
                              (const guint32 *)self->rows->data + first, end - first);
 }

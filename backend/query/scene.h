@@ -51,7 +51,10 @@ enum { SONDE_LEAST_VIEWPORT_NS = 100 };
 // The nearest that lies within `home`, and is no smaller than a row and that time.
 SondeViewport sonde_viewport_confine(SondeViewport viewport, const SondeViewport *home);
 
-// The guint32 profiles of the rows that are at least partly in sight.
+// The rows from `first` up to `end` are at least partly in sight.
+void sonde_scene_find_rows(const SondeScene *scene, guint *first, guint *end);
+
+// Their guint32 profiles.
 GArray *sonde_scene_list_profiles(const SondeScene *scene);
 
 const SondeProfile *sonde_scene_get_profile(const SondeScene *scene, guint row);

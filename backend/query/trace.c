@@ -10,7 +10,7 @@ struct SondeTrace {
   SondeTraceIndex *index;
   SondeWaits waits;
   double *ns_per_weight; // By metric, and 0 for one that is no time. NULL without weights.
-  guint64 start_ns, end_ns;
+  guint64 start_ns;
   guint n_contexts, n_metrics, n_profiles;
   GMutex lock;
   GPtrArray *rates;
@@ -22,7 +22,7 @@ SondeTrace *sonde_trace_new(SondeDatabase *database) {
   self->database = sonde_database_ref(database);
   self->index = sonde_trace_index_new(database);
   self->waits = sonde_find_waits(database);
-  sonde_database_get_time_range(database, &self->start_ns, &self->end_ns);
+  sonde_database_get_time_range(database, &self->start_ns, &(guint64){0});
   sonde_database_get_contexts(database, &self->n_contexts);
   sonde_database_get_metrics(database, &self->n_metrics);
   sonde_database_get_profiles(database, &self->n_profiles);
@@ -55,9 +55,8 @@ SondeTraceIndex *sonde_trace_get_index(const SondeTrace *self) {
 guint64 sonde_trace_guess_sample_count(const SondeTrace *self, const SondeRegion *region) {
   if (!sonde_database_has_trace(self->database))
     return 0;
-  guint64 length_ns = self->end_ns - self->start_ns;
-  double share =
-      (double)(MIN(region->to_ns, length_ns) - MIN(region->from_ns, length_ns)) / (double)length_ns;
+  double share = (double)sonde_region_get_length_ns(region, self->database) /
+                 (double)sonde_get_run_length_ns(self->database);
   return (guint64)(share * (double)sonde_database_count_trace_elements(self->database) *
                    region->profiles->len / self->n_profiles);
 }

@@ -8,6 +8,19 @@ typedef struct {
   guint64 from_ns, to_ns; // From the start of the run.
 } SondeRegion;
 
+// 0 if it is not known.
+static inline guint64 sonde_get_run_length_ns(const SondeDatabase *database) {
+  guint64 start_ns, end_ns;
+  return sonde_database_get_time_range(database, &start_ns, &end_ns) ? end_ns - start_ns : 0;
+}
+
+// As far as the run goes.
+static inline guint64 sonde_region_get_length_ns(const SondeRegion *region,
+                                                 const SondeDatabase *database) {
+  guint64 run_ns = sonde_get_run_length_ns(database);
+  return MIN(region->to_ns, run_ns) - MIN(region->from_ns, run_ns);
+}
+
 typedef struct SondeTrace SondeTrace;
 
 // Reads nothing yet.

@@ -21,12 +21,10 @@ SondeListing *sonde_list_tracks(const SondeDatabase *database, const SondeRegion
                                                {"heap", N_("Heap"), "B"},
                                                {0}};
   SondeListing *tracks = sonde_listing_new(columns);
-  guint64 start_ns, end_ns;
-  if (!sonde_database_get_time_range(database, &start_ns, &end_ns) ||
-      region->from_ns >= MIN(region->to_ns, end_ns - start_ns))
-    return tracks;
   double from_ns = (double)region->from_ns,
-         step_ns = ((double)MIN(region->to_ns, end_ns - start_ns) - from_ns) / n_steps;
+         step_ns = (double)sonde_region_get_length_ns(region, database) / n_steps;
+  if (step_ns == 0)
+    return tracks;
   for (guint i = 0; i < n_steps; i++)
     *sonde_listing_reach(tracks, i) =
         (SondeListingRow){{{(from_ns + i * step_ns) / 1e9}, {(from_ns + (i + 1) * step_ns) / 1e9}}};
