@@ -4,16 +4,12 @@
 
 #include <math.h>
 
-static gboolean is_useful(SondeActivity activity) {
-  return activity == SONDE_ACTIVITY_COMPUTING || activity == SONDE_ACTIVITY_IO;
-}
-
 // `idle` may be NULL.
 static void split_cells(const SondeEvidence *self, const double *ns, double *useful, double *idle) {
   for (SondeCell cell = 2; cell < 2 * self->tree->n_contexts; cell++) {
-    double *sums = ns[cell] == 0                                               ? NULL
-                   : is_useful(sonde_lens_get_key(self->balance.states, cell)) ? useful
-                                                                               : idle;
+    if (ns[cell] == 0)
+      continue;
+    double *sums = sonde_activity_is_useful(sonde_lens_get_key(self->states, cell)) ? useful : idle;
     if (sums)
       sums[sonde_cell_get_context(cell)] += ns[cell] / 1e9;
   }
@@ -22,10 +18,9 @@ static void split_cells(const SondeEvidence *self, const double *ns, double *use
 static gboolean read_trace(SondeEvidence *self, const SondeJob *job) {
   if (!sonde_balance_measure(&self->balance, self->costs, job, NULL))
     return FALSE;
+  self->states = sonde_lens_ref(self->balance.states);
   const SondeThreadTime *threads = (const SondeThreadTime *)self->balance.threads->data;
-
   for (guint i = 0; i < self->balance.threads->len; i++) {
-
     self->n_ranks += i && threads[i].who->rank != threads[i - 1].who->rank;
     if (!self->busiest ||
         sonde_thread_time_get_useful(&threads[i]) > sonde_thread_time_get_useful(self->busiest))
@@ -55,12 +50,13 @@ static void read_sums(SondeEvidence *self) {
     return;
   const double *own = costs->own->pdata[costs->main_metric],
                scale = g_str_equal(unit, "s") ? 1 : 1e-6;
-  g_autoptr(SondeLens) states = sonde_lens_new(self->tree, NULL, (SondeFocus){.is_by_state = TRUE});
+  self->states = sonde_lens_new(self->tree, NULL, (SondeFocus){.is_by_state = TRUE});
   self->n_threads = MAX(costs->region.profiles->len, 1);
   self->n_ranks = MAX(sonde_database_count_ranks(self->tree->database), 1);
   for (guint32 context = 1; context < self->tree->n_contexts; context++) {
-    SondeActivity activity = sonde_lens_get_key(states, 2 * context);
-    (is_useful(activity) ? self->useful : self->idle)[context] = own[context] * scale;
+    SondeActivity activity = sonde_lens_get_key(self->states, 2 * context);
+    (sonde_activity_is_useful(activity) ? self->useful : self->idle)[context] =
+        own[context] * scale;
     self->critical[context] = self->useful[context] / self->n_threads;
     self->by_activity[activity] += own[context] * scale;
     self->elapsed += own[context] * scale / self->n_threads;
@@ -91,6 +87,7 @@ SondeEvidence *sonde_evidence_new(SondeCosts *costs, const SondeJob *job) {
 void sonde_evidence_free(SondeEvidence *self) {
   sonde_costs_unref(self->costs);
   sonde_balance_clear(&self->balance);
+  g_clear_pointer(&self->states, sonde_lens_unref);
   g_free(self->libraries);
   g_free(self->useful);
   g_free(self->idle);
@@ -125,4 +122,9 @@ double sonde_evidence_add_up(const SondeEvidence *self, const double *weights) {
   for (guint32 context = 0; weights && context < self->tree->n_contexts; context++)
     sum += weights[context];
   return sum;
+}
+
+double sonde_evidence_measure_lead(const SondeEvidence *self) {
+  return sonde_thread_time_get_useful(self->busiest) -
+         sonde_evidence_add_up(self, self->useful) / self->n_threads;
 }

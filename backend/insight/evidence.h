@@ -12,6 +12,7 @@ typedef struct {
   const SondeFacts *facts;        // NULL for a database from elsewhere.
   SondeLibrary *libraries;        // By scope.
   SondeBalance balance;           // All zero without a trace.
+  SondeLens *states;              // NULL if the database measures no time.
   const SondeThreadTime *busiest; // Of the most useful time, or NULL.
   guint n_threads, n_ranks;       // That do more than wait. Both are at least 1.
   double elapsed;                 // Seconds, or 0 if the database measures no time.
@@ -45,3 +46,6 @@ static inline double *sonde_evidence_new_weights(const SondeEvidence *evidence) 
 double *sonde_evidence_new_useful_part(const SondeEvidence *evidence, const double *seconds);
 
 double sonde_evidence_add_up(const SondeEvidence *evidence, const double *weights);
+
+// The seconds of useful work that the busiest thread has over the mean. There must be one.
+double sonde_evidence_measure_lead(const SondeEvidence *evidence);

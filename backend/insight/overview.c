@@ -41,16 +41,6 @@ const SondeOverviewHeading sonde_overview_headings[] = {
     {N_("Scaling Loss"), N_("The time that the largest size takes more, as a share of its whole"),
      no_scaling, 10}};
 
-static const SondeListingColumn use_columns[] = {{"from", N_("From"), SONDE_MOMENT_UNIT},
-                                                 {"to", NULL, SONDE_MOMENT_UNIT},
-                                                 {"computing", N_("Computing"), SONDE_RATIO_UNIT},
-                                                 {"mpi", N_("MPI"), SONDE_RATIO_UNIT},
-                                                 {"openmp", N_("OpenMP runtime"), SONDE_RATIO_UNIT},
-                                                 {"io", N_("I/O"), SONDE_RATIO_UNIT},
-                                                 {"waiting", N_("Waiting"), SONDE_RATIO_UNIT},
-                                                 {"gpu", N_("GPU"), SONDE_RATIO_UNIT},
-                                                 {0}};
-
 static SondeListing *list_split(const SondeEvidence *evidence) {
   static const SondeListingColumn columns[] = {{"activity", N_("Activity")},
                                                {"seconds", N_("Time"), "s"},
@@ -64,11 +54,9 @@ static SondeListing *list_split(const SondeEvidence *evidence) {
   for (SondeActivity activity = SONDE_ACTIVITY_COMPUTING; activity < SONDE_N_ACTIVITIES;
        activity++) {
     double seconds = evidence->by_activity[activity];
-    const char *label =
-        use_columns[SONDE_USE_COMPUTING + activity - SONDE_ACTIVITY_COMPUTING].label;
     if (seconds > 0)
-      *sonde_listing_reach(split, split->rows->len) =
-          (SondeListingRow){{{.text = _(label)}, {seconds}, {seconds / total}, {activity}}};
+      *sonde_listing_reach(split, split->rows->len) = (SondeListingRow){
+          {{.text = sonde_activity_get_label(activity)}, {seconds}, {seconds / total}, {activity}}};
   }
   return split;
 }
@@ -76,14 +64,15 @@ static SondeListing *list_split(const SondeEvidence *evidence) {
 // Of very many threads, some stand for the rest.
 static SondeListing *list_use(const SondeEvidence *evidence) {
   enum { N_STEPS = 100, PROBES_PER_STEP = 16, MOST_THREADS = 256 };
-  SondeListing *use = sonde_listing_new(use_columns);
+  static const SondeListingColumn columns[] = {
+      {"from", N_("From"), SONDE_MOMENT_UNIT}, {"to", NULL, SONDE_MOMENT_UNIT}, {0}};
+  SondeListing *use = sonde_add_activity_columns(sonde_listing_new(columns), SONDE_RATIO_UNIT);
   if (!evidence->busiest || evidence->elapsed <= 0)
     return use;
   double from = (double)evidence->costs->region.from_ns / 1e9, step = evidence->elapsed / N_STEPS;
   for (guint i = 0; i < N_STEPS; i++)
     *sonde_listing_reach(use, i) = (SondeListingRow){{{from + i * step}, {from + (i + 1) * step}}};
-  g_autoptr(SondeLens) states =
-      sonde_lens_new(evidence->tree, NULL, (SondeFocus){.is_by_state = TRUE});
+  const SondeLens *states = evidence->states;
   g_autoptr(SondeProbes) probes =
       sonde_probes_new(from * 1e9, (from + evidence->elapsed) * 1e9, N_STEPS * PROBES_PER_STEP);
   guint n_picked = MIN(evidence->n_threads, MOST_THREADS);

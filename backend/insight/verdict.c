@@ -41,11 +41,9 @@ static char *blame_finding(const SondeOverview *overview) {
 // Computing counts where it happens, and all else at the program's own call of it.
 static char *name_dearest(const SondeEvidence *evidence, SondeActivity activity, double *seconds) {
   SondeCallTree *tree = evidence->tree;
-  g_autoptr(SondeLens) states = sonde_lens_new(tree, NULL, (SondeFocus){.is_by_state = TRUE});
+  const SondeLens *states = evidence->states;
   g_autofree double *by_scope = g_new0(double, tree->n_scopes);
-  const double *times = activity == SONDE_ACTIVITY_COMPUTING || activity == SONDE_ACTIVITY_IO
-                            ? evidence->useful
-                            : evidence->idle;
+  const double *times = sonde_activity_is_useful(activity) ? evidence->useful : evidence->idle;
   guint32 best = 0;
   for (guint32 context = 1; context < tree->n_contexts; context++) {
     if (times[context] == 0 ||
@@ -95,10 +93,10 @@ static char *blame_activity(const SondeEvidence *evidence) {
 }
 
 char *sonde_dup_verdict(const SondeEvidence *evidence, const SondeOverview *overview) {
-  char *sentence =
-      sonde_overview_has(overview, SONDE_OVERVIEW_SPLIT) ? blame_finding(overview) : NULL;
-  if (sentence || sonde_overview_has(overview, SONDE_OVERVIEW_SPLIT))
+  if (sonde_overview_has(overview, SONDE_OVERVIEW_SPLIT)) {
+    char *sentence = blame_finding(overview);
     return sentence ? sentence : blame_activity(evidence);
+  }
   if (!overview->parts[SONDE_OVERVIEW_FUNCTIONS]->rows->len)
     return g_strdup(_("There are no samples here."));
   enum { NAME, SHARE = 3 };

@@ -8,12 +8,6 @@
 static const SondeListingColumn unit_columns[] = {{"rank", N_("Rank"), SONDE_INDEX_UNIT},
                                                   {"thread", N_("Thread"), SONDE_INDEX_UNIT},
                                                   {"threads", N_("Threads"), ""},
-                                                  {"computing", N_("Computing"), "s"},
-                                                  {"mpi", N_("MPI"), "s"},
-                                                  {"openmp", N_("OpenMP runtime"), "s"},
-                                                  {"io", N_("I/O"), "s"},
-                                                  {"waiting", N_("Waiting"), "s"},
-                                                  {"gpu", N_("GPU"), "s"},
                                                   {0}};
 
 static const SondeListingColumn efficiency_columns[] = {
@@ -111,7 +105,7 @@ static gboolean measure_threads(SondeBalance *self, const SondeCosts *costs, con
 }
 
 static SondeListing *list_units(const SondeThreadTime *threads, guint count) {
-  SondeListing *units = sonde_listing_new(unit_columns);
+  SondeListing *units = sonde_add_activity_columns(sonde_listing_new(unit_columns), "s");
   gboolean is_by_rank = count && threads[0].who->rank != threads[count - 1].who->rank;
   for (guint i = 0; i < count; i++) {
     gboolean is_new = !i || !is_by_rank || threads[i].who->rank != threads[i - 1].who->rank;

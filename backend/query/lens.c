@@ -22,6 +22,17 @@ SondeColour sonde_activity_get_colour(SondeActivity activity) {
   return activities[activity].colour;
 }
 
+const char *sonde_activity_get_label(SondeActivity activity) {
+  return activity ? _(activities[activity].label) : "";
+}
+
+SondeListing *sonde_add_activity_columns(SondeListing *listing, const char *unit) {
+  for (SondeActivity activity = SONDE_ACTIVITY_COMPUTING; activity < SONDE_N_ACTIVITIES; activity++)
+    sonde_listing_add_column(
+        listing, (SondeListingColumn){activities[activity].name, activities[activity].label, unit});
+  return listing;
+}
+
 // Whatever MPI, CUDA or a file function calls is part of it. OpenMP's runtime calls the program
 // back.
 static SondeActivity find_activity(SondeLibrary library, SondeActivity caller) {
@@ -114,7 +125,7 @@ const char *sonde_lens_get_name(const SondeLens *self, guint32 key) {
 }
 
 char *sonde_lens_dup_label(const SondeLens *self, guint32 key, guint room) {
-  return self->focus.is_by_state ? g_strdup(key ? _(activities[key].label) : "")
+  return self->focus.is_by_state ? g_strdup(sonde_activity_get_label(key))
                                  : sonde_scope_dup_label(&self->tree->scopes[key], room);
 }
 

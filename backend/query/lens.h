@@ -2,6 +2,7 @@
 // Immutable.
 #pragma once
 
+#include "listing.h"
 #include "palette.h"
 
 typedef enum {
@@ -19,7 +20,15 @@ static inline SondeActivity sonde_activity_when_waiting(SondeActivity activity) 
   return activity == SONDE_ACTIVITY_COMPUTING ? SONDE_ACTIVITY_WAITING : activity;
 }
 
+static inline gboolean sonde_activity_is_useful(SondeActivity activity) {
+  return activity == SONDE_ACTIVITY_COMPUTING || activity == SONDE_ACTIVITY_IO;
+}
+
 SondeColour sonde_activity_get_colour(SondeActivity activity);
+const char *sonde_activity_get_label(SondeActivity activity); // Translated.
+
+// Appends a column for each activity from computing on.
+SondeListing *sonde_add_activity_columns(SondeListing *listing, const char *unit);
 
 typedef struct {
   gboolean is_by_state;

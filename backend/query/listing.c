@@ -4,17 +4,18 @@
 
 #include <math.h>
 
+void sonde_listing_add_column(SondeListing *self, SondeListingColumn column) {
+  g_assert(self->n_columns < SONDE_MOST_LISTING_COLUMNS);
+  column.unit = column.unit ? g_string_chunk_insert(self->texts, column.unit) : NULL;
+  self->columns[self->n_columns++] = column;
+}
+
 SondeListing *sonde_listing_new(const SondeListingColumn *columns) {
   SondeListing *self = g_new(SondeListing, 1);
   *self = (SondeListing){.rows = g_array_new(FALSE, TRUE, sizeof(SondeListingRow)),
                          .texts = g_string_chunk_new(1024)};
-  for (; columns->name; columns++) {
-    g_assert(self->n_columns < SONDE_MOST_LISTING_COLUMNS);
-    self->columns[self->n_columns++] = (SondeListingColumn){
-        columns->name, columns->label,
-        columns->unit ? g_string_chunk_insert(self->texts, columns->unit) : NULL,
-        columns->is_signed};
-  }
+  for (; columns->name; columns++)
+    sonde_listing_add_column(self, *columns);
   return self;
 }
 

@@ -43,6 +43,8 @@ SondeListing *sonde_listing_new(const SondeListingColumn *columns);
 void sonde_listing_free(SondeListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeListing, sonde_listing_free)
 
+void sonde_listing_add_column(SondeListing *listing, SondeListingColumn column);
+
 static inline SondeListingRow *sonde_listing_get(const SondeListing *listing, guint row) {
   return &g_array_index(listing->rows, SondeListingRow, row);
 }

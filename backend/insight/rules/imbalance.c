@@ -47,8 +47,7 @@ void sonde_rule_imbalance(SondeInquiry *self) {
         "some processors are slower or shared.")};
   double most, mean;
   guint32 node = find_excess(evidence, &most, &mean);
-  double lead = sonde_thread_time_get_useful(evidence->busiest) -
-                sonde_evidence_add_up(evidence, evidence->useful) / evidence->n_threads;
+  double lead = sonde_evidence_measure_lead(evidence);
   double steady = node && have_begun_together(evidence) ? fmin(most - mean, lead) : 0;
   g_autofree double *blame =
       sonde_evidence_dup_blame(evidence, SONDE_AT_BARRIER, SONDE_AT_COLLECTIVE);

@@ -7,8 +7,7 @@ void sonde_rule_late_sender(SondeInquiry *self) {
     return;
   g_autofree double *blame = sonde_evidence_dup_blame(evidence, SONDE_AT_MESSAGE, SONDE_AT_MESSAGE);
   double waited = sonde_evidence_add_up(evidence, blame);
-  double lead = sonde_thread_time_get_useful(evidence->busiest) -
-                sonde_evidence_add_up(evidence, evidence->useful) / evidence->n_threads;
+  double lead = sonde_evidence_measure_lead(evidence);
   double seconds = waited / evidence->n_ranks - lead - sonde_measure_hold_up(evidence);
   if (!sonde_inquiry_matters(self, seconds))
     return;
