@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
   const SondeEvidence *evidence;
   SondeCodeReader *code;
-  GHashTable *loops, *functions; // By scope.
+  GHashTable *loops; // By scope.
+  double *unoptimised;
   GRegex *computing;
 } Examiner;
 
@@ -27,15 +28,11 @@ static guint32 find_loop(SondeCallTree *tree, guint32 node) {
   return tree->nodes[node].kind == SONDE_KIND_LOOP ? node : 0;
 }
 
-static gpointer reach(GHashTable *table, guint32 scope, gsize bytes) {
-  gpointer value = g_hash_table_lookup(table, GUINT_TO_POINTER(scope));
-  if (!value)
-    g_hash_table_insert(table, GUINT_TO_POINTER(scope), value = g_malloc0(bytes));
-  return value;
-}
-
 static Loop *add_to_loop(const Examiner *self, guint32 node, double seconds) {
-  Loop *loop = reach(self->loops, self->evidence->tree->nodes[node].scope, sizeof(Loop));
+  gpointer scope = GUINT_TO_POINTER(self->evidence->tree->nodes[node].scope);
+  Loop *loop = g_hash_table_lookup(self->loops, scope);
+  if (!loop)
+    g_hash_table_insert(self->loops, scope, loop = g_new0(Loop, 1));
   loop->loop.seconds += seconds;
   if (seconds > loop->most) {
     loop->most = seconds;
@@ -61,14 +58,11 @@ static void add_library_time(const Examiner *self, guint32 context, double secon
   }
 }
 
-static void add_own_time(const Examiner *self, guint32 context, guint32 host, double seconds) {
+static void add_own_time(const Examiner *self, guint32 context, double seconds) {
   SondeCallTree *tree = self->evidence->tree;
   SondeSampledCode code = sonde_code_reader_examine(self->code, &tree->contexts[context]);
-  if (code.is_unoptimised) {
-    SondeHotFunction *function = reach(self->functions, tree->nodes[host].scope, sizeof *function);
-    *function =
-        (SondeHotFunction){function->node ? function->node : host, function->seconds + seconds};
-  }
+  if (code.is_unoptimised)
+    self->unoptimised[context] = seconds;
   guint32 node = find_loop(tree, tree->node_by_context[context]);
   if (!node)
     return;
@@ -88,12 +82,6 @@ static int compare_loops(gconstpointer a, gconstpointer b) {
                                   : (int)x->node - (int)y->node;
 }
 
-static int compare_functions(gconstpointer a, gconstpointer b) {
-  const SondeHotFunction *x = a, *y = b;
-  return x->seconds != y->seconds ? (x->seconds < y->seconds ? 1 : -1)
-                                  : (int)x->node - (int)y->node;
-}
-
 static void collect_loop(gpointer, gpointer data, gpointer list) {
   Loop *loop = data;
   guint widest = 0;
@@ -103,45 +91,42 @@ static void collect_loop(gpointer, gpointer data, gpointer list) {
   g_array_append_val((GArray *)list, loop->loop);
 }
 
-static void collect_function(gpointer, gpointer function, gpointer list) {
-  g_array_append_vals(list, function, 1);
+// A function from the system's headers is compiled into the program's own module.
+static gboolean is_in_library(const SondeEvidence *evidence, guint32 context, guint32 host) {
+  SondeCallTree *tree = evidence->tree;
+  if (!evidence->libraries[tree->nodes[host].scope])
+    return FALSE;
+  guint32 own = sonde_call_tree_get_caller(tree, sonde_find_own_call(evidence, context));
+  return tree->scopes[tree->nodes[host].scope].module !=
+         tree->scopes[tree->nodes[own].scope].module;
 }
 
 SondeHotCode sonde_examine_hot_code(const SondeEvidence *evidence) {
   SondeCallTree *tree = evidence->tree;
   g_autoptr(SondeCodeReader) code = sonde_code_reader_new(tree->database);
-  g_autoptr(GHashTable) loops = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                        functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GHashTable) loops = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   g_autoptr(GRegex) computing =
       g_regex_new("/lib(m|mvec)[.-][^/]*$|^_*(mem(cpy|move|set|cmp)|str(len|n?cmp|n?cpy|chr))",
                   G_REGEX_OPTIMIZE, 0, NULL);
-  Examiner self = {evidence, code, loops, functions, computing};
+  Examiner self = {evidence, code, loops, sonde_evidence_new_weights(evidence), computing};
   for (guint32 context = 1; context < tree->n_contexts; context++) {
     guint32 host = evidence->critical[context] > 0
                        ? sonde_call_tree_find_host(tree, tree->node_by_context[context])
                        : 0;
-    if (host && evidence->libraries[tree->nodes[host].scope] &&
-        tree->scopes[tree->nodes[host].scope].module !=
-            tree->scopes[tree->nodes[sonde_call_tree_get_caller(
-                                         tree, sonde_find_own_call(evidence, context))]
-                             .scope]
-                .module)
+    if (host && is_in_library(evidence, context, host))
       add_library_time(&self, context, evidence->critical[context]);
     else if (host)
-      add_own_time(&self, context, host, evidence->critical[context]);
+      add_own_time(&self, context, evidence->critical[context]);
   }
   SondeHotCode hot = {
-      g_array_new(FALSE, FALSE, sizeof(SondeHotLoop)),
-      g_array_new(FALSE, FALSE, sizeof(SondeHotFunction)),
+      g_array_new(FALSE, FALSE, sizeof(SondeHotLoop)), self.unoptimised,
       (guint)CLAMP(sonde_facts_get_number(evidence->facts, "vector_bits"), 0, 4096)};
   g_hash_table_foreach(loops, collect_loop, hot.loops);
-  g_hash_table_foreach(functions, collect_function, hot.unoptimised);
   g_array_sort(hot.loops, compare_loops);
-  g_array_sort(hot.unoptimised, compare_functions);
   return hot;
 }
 
 void sonde_hot_code_clear(SondeHotCode *self) {
   g_clear_pointer(&self->loops, g_array_unref);
-  g_clear_pointer(&self->unoptimised, g_array_unref);
+  g_clear_pointer(&self->unoptimised, g_free);
 }

@@ -15,13 +15,8 @@ typedef struct {
 } SondeHotLoop;
 
 typedef struct {
-  guint32 node;
-  double seconds; // Of its own instructions.
-} SondeHotFunction;
-
-typedef struct {
   GArray *loops;       // SondeHotLoop, the dearest first.
-  GArray *unoptimised; // SondeHotFunction, the same.
+  double *unoptimised; // By context: the seconds in code that was built without optimisation.
   guint offered_bits;  // The processor's widest vectors, or 0.
 } SondeHotCode;
 
