@@ -27,21 +27,29 @@ static char *list_threads(const SondeStackGroup *group) {
 }
 
 void sonde_export_stacks_csv(const SondeCallTree *tree, const GArray *groups, FILE *stream) {
-  fputs("id,parent,depth,kind,name,file,line,module,state,seconds,count,threads\r\n", stream);
-  for (guint i = 0, id = 1; i < groups->len; i++) {
+  g_autoptr(SondeRecords) records =
+      sonde_records_begin(stream, SONDE_RECORDS_CSV,
+                          (const char *[]){"id", "parent", "depth", "kind", "name", "file", "line",
+                                           "module", "state", "seconds", "count", "threads", NULL});
+  gint64 id = 1;
+  for (guint i = 0; i < groups->len; i++) {
     const SondeStackGroup *group = &g_array_index(groups, SondeStackGroup, i);
     g_autofree char *threads = list_threads(group);
-    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(seconds, sizeof seconds, "%.6f", group->seconds);
     for (guint depth = 0; depth < group->frames->len; depth++, id++) {
       const SondeStackFrame *frame = &g_array_index(group->frames, SondeStackFrame, depth);
       Place place = get_place(tree, frame);
-      g_autofree char *name = sonde_quote_csv(place.name), *file = sonde_quote_csv(place.file);
-      g_autofree char *module = sonde_quote_csv(place.module);
-      // With a precision of 0, a zero prints as nothing.
-      fprintf(stream, "%u,%.0u,%u,%s,%s,%s,%.0u,%s,%s,%s,%u,%s\r\n", id, depth ? id - 1 : 0, depth,
-              sonde_kind_get_name(frame->kind), name, file, place.line, module,
-              state_names[group->state], seconds, group->threads->len, threads);
+      sonde_records_add_integer(records, id);
+      sonde_records_add_integer(records, depth ? id - 1 : -1);
+      sonde_records_add_integer(records, depth);
+      sonde_records_add_name(records, sonde_kind_get_name(frame->kind));
+      sonde_records_add_name(records, place.name);
+      sonde_records_add_name(records, place.file);
+      sonde_records_add_integer(records, place.line ? (gint64)place.line : -1);
+      sonde_records_add_name(records, place.module);
+      sonde_records_add_name(records, state_names[group->state]);
+      sonde_records_add_number(records, group->seconds);
+      sonde_records_add_integer(records, group->threads->len);
+      sonde_records_add_text(records, threads);
     }
   }
 }

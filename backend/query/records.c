@@ -22,7 +22,7 @@ struct SondeRecords {
 };
 
 // A spreadsheet would run a cell that begins like a formula. An apostrophe keeps it text.
-char *sonde_quote_csv(const char *text) {
+static char *quote_csv(const char *text) {
   GString *cell = g_string_new(text);
   char first = text[strspn(text, " ")];
   if (first && strchr("=+-@\t\r", first))
@@ -35,7 +35,7 @@ char *sonde_quote_csv(const char *text) {
 }
 
 static char *encode(const SondeRecords *self, const char *text) {
-  return self->is_json ? sonde_quote_json(text) : sonde_quote_csv(text);
+  return self->is_json ? sonde_quote_json(text) : quote_csv(text);
 }
 
 SondeRecords *sonde_records_begin(FILE *stream, SondeRecordFormat format,

@@ -24,6 +24,3 @@ void sonde_records_add_integer(SondeRecords *records, gint64 integer);
 
 // Three cells: the rank, the thread and the GPU stream.
 void sonde_records_add_profile(SondeRecords *records, const SondeProfile *profile);
-
-// One cell, quoted where RFC 4180 wants that, and never read as a formula by a spreadsheet.
-char *sonde_quote_csv(const char *text);
