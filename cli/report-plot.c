@@ -50,13 +50,9 @@ int sonde_report_plot(const SondeReport *report) {
   g_autoptr(SondeOutline) flat = sonde_outline_new(sonde_tree_new(report->sheet, SONDE_VIEW_FLAT));
   SondeTree *tree = sonde_outline_get_tree(flat);
   guint32 row = 0;
-  if (!sonde_report_has_metrics(report) || !find_row(report, flat, &row))
+  if (!sonde_report_has_metrics(report) || !find_row(report, flat, &row) ||
+      !sonde_report_has_units(report))
     return SONDE_EXIT_FAILURE;
-  if (!sonde_sheet_has_units(report->sheet)) {
-    sonde_say(_("“%s” has no complete costs by thread"),
-              sonde_database_get_folder(report->whole->database));
-    return SONDE_EXIT_FAILURE;
-  }
   guint count;
   const SondeMember *members = sonde_tree_get_members(tree, row, &count);
   g_autoptr(SondePlot) plot =

@@ -31,7 +31,6 @@ typedef enum {
   SONDE_REPORT_IO_SIZES,
   SONDE_REPORT_TRACKS,
   SONDE_REPORT_OVERVIEW_PART, // And after it the others, by SondeOverviewPart.
-
 } SondeReportView;
 
 typedef enum {

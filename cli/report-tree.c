@@ -128,17 +128,13 @@ static gboolean narrow(const SondeReport *report, SondeOutline *outline) {
       request->find ? search(report, outline, request->find, request->words.find, G_MAXUINT) : NULL;
   for (guint i = 0; rows && i < rows->len; i++)
     sonde_outline_keep(outline, g_array_index(rows, guint32, i));
-
   return rows || !request->find;
 }
 
 int sonde_report_tree(const SondeReport *report) {
   const SondeReportRequest *request = report->request;
-  if (request->statistics && !sonde_sheet_has_units(report->sheet)) {
-    sonde_say(_("“%s” has no complete costs by thread"),
-              sonde_database_get_folder(report->whole->database));
+  if (request->statistics && !sonde_report_has_units(report))
     return SONDE_EXIT_FAILURE;
-  }
   g_autoptr(SondeOutline) outline = new_zoomed_outline(report);
   if (!outline || !narrow(report, outline))
     return SONDE_EXIT_FAILURE;

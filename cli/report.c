@@ -123,6 +123,13 @@ gboolean sonde_report_has_metrics(const SondeReport *self) {
   return self->sheet->costs->n_metrics > 0;
 }
 
+gboolean sonde_report_has_units(const SondeReport *self) {
+  if (!sonde_sheet_has_units(self->sheet))
+    sonde_say(_("“%s” has no complete costs by thread"),
+              sonde_database_get_folder(self->whole->database));
+  return sonde_sheet_has_units(self->sheet);
+}
+
 gboolean sonde_report_choose_additive(const SondeReport *self, guint *metric) {
   if (!sonde_report_has_metrics(self))
     return FALSE;

@@ -42,6 +42,7 @@ static inline gboolean sonde_report_wants_picture(const SondeReport *report) {
 // These say why, if they give NULL or FALSE. The function is that of --scope, or else the dearest.
 const SondeScope *sonde_report_find_function(const SondeReport *report);
 gboolean sonde_report_has_metrics(const SondeReport *report);
+gboolean sonde_report_has_units(const SondeReport *report);
 gboolean sonde_report_choose_additive(const SondeReport *report, guint *metric);
 SondePalette *sonde_report_new_palette(const SondeReport *report);
 
