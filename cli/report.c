@@ -123,6 +123,13 @@ gboolean sonde_report_has_metrics(const SondeReport *self) {
   return self->sheet->costs->n_metrics > 0;
 }
 
+gboolean sonde_report_has_units(const SondeReport *self) {
+  if (!sonde_sheet_has_units(self->sheet))
+    sonde_say(_("“%s” has no complete costs by thread"),
+              sonde_database_get_folder(self->whole->database));
+  return sonde_sheet_has_units(self->sheet);
+}
+
 gboolean sonde_report_choose_additive(const SondeReport *self, guint *metric) {
   if (!sonde_report_has_metrics(self))
     return FALSE;
@@ -220,9 +227,9 @@ static int report(const SondeReportRequest *request, SondeDatabase *database) {
   for (char **name = request->words.metrics; name && *name; name++)
     if (!choose_metric(&self, *name))
       return SONDE_EXIT_USAGE;
-  gboolean compares_ranks = request->statistics || (request->view >= SONDE_REPORT_BY_RANK &&
-                                                    request->view <= SONDE_REPORT_HISTOGRAM);
-  if (compares_ranks && sonde_study_get_kind(database)) {
+  gboolean needs_threads = request->statistics || (request->view >= SONDE_REPORT_BY_RANK &&
+                                                   request->view < SONDE_REPORT_OVERVIEW_PART);
+  if (needs_threads && sonde_study_get_kind(database)) {
     sonde_say("%s", _("This view is of one run, and this is a study."));
     return SONDE_EXIT_FAILURE;
   }

@@ -22,6 +22,17 @@ SondeColour sonde_activity_get_colour(SondeActivity activity) {
   return activities[activity].colour;
 }
 
+const char *sonde_activity_get_label(SondeActivity activity) {
+  return activity ? _(activities[activity].label) : "";
+}
+
+SondeListing *sonde_add_activity_columns(SondeListing *listing, const char *unit) {
+  for (SondeActivity activity = SONDE_ACTIVITY_COMPUTING; activity < SONDE_N_ACTIVITIES; activity++)
+    sonde_listing_add_column(
+        listing, (SondeListingColumn){activities[activity].name, activities[activity].label, unit});
+  return listing;
+}
+
 // Whatever MPI, CUDA or a file function calls is part of it. OpenMP's runtime calls the program
 // back.
 static SondeActivity find_activity(SondeLibrary library, SondeActivity caller) {
@@ -32,7 +43,6 @@ static SondeActivity find_activity(SondeLibrary library, SondeActivity caller) {
                                              [SONDE_LIBRARY_OPENMP] = SONDE_ACTIVITY_OPENMP,
                                              [SONDE_LIBRARY_IO] = SONDE_ACTIVITY_IO,
                                              [SONDE_LIBRARY_GPU] = SONDE_ACTIVITY_GPU};
-
   return library == SONDE_LIBRARY_SYSTEM ? caller : by_library[library];
 }
 
@@ -115,7 +125,7 @@ const char *sonde_lens_get_name(const SondeLens *self, guint32 key) {
 }
 
 char *sonde_lens_dup_label(const SondeLens *self, guint32 key, guint room) {
-  return self->focus.is_by_state ? g_strdup(key ? _(activities[key].label) : "")
+  return self->focus.is_by_state ? g_strdup(sonde_activity_get_label(key))
                                  : sonde_scope_dup_label(&self->tree->scopes[key], room);
 }
 
@@ -157,17 +167,15 @@ static guint add_variety(SondeCallTree *tree, const SondeCell *cells, double *bi
 
 // Start-up and shutdown split from the rest high up, so only the middle of the run counts.
 guint sonde_choose_depth(SondeCallTree *tree, const GArray *profiles) {
-  guint64 start_ns, end_ns;
-  if (!sonde_database_has_trace(tree->database) ||
-      !sonde_database_get_time_range(tree->database, &start_ns, &end_ns))
+  if (!sonde_database_has_trace(tree->database))
     return 0;
-  double length_ns = (double)(end_ns - start_ns), bits[MOST_DEPTH] = {0}, most = 0;
+  double length_ns = (double)sonde_get_run_length_ns(tree->database), bits[MOST_DEPTH] = {0},
+         most = 0;
   g_autoptr(SondeProbes) probes = sonde_probes_new(0.3 * length_ns, 0.9 * length_ns, N_PROBES);
   guint count = 0, deepest = 1, n_rows = MIN(profiles->len, MOST_ROWS);
   for (guint i = 0; i < n_rows; i++) {
     SondeCell cells[N_PROBES];
-    guint place = sonde_pick_between((guint64)i * profiles->len / n_rows,
-                                     (guint64)(i + 1) * profiles->len / n_rows);
+    guint place = sonde_pick_nth(i, n_rows, 0, profiles->len);
     sonde_trace_index_probe(sonde_trace_get_index(tree->trace),
                             g_array_index(profiles, guint32, place), probes, cells);
     count += add_variety(tree, cells, bits, &deepest);

@@ -2,6 +2,7 @@
 // Immutable.
 #pragma once
 
+#include "listing.h"
 #include "palette.h"
 
 typedef enum {
@@ -19,7 +20,15 @@ static inline SondeActivity sonde_activity_when_waiting(SondeActivity activity) 
   return activity == SONDE_ACTIVITY_COMPUTING ? SONDE_ACTIVITY_WAITING : activity;
 }
 
+static inline gboolean sonde_activity_is_useful(SondeActivity activity) {
+  return activity == SONDE_ACTIVITY_COMPUTING || activity == SONDE_ACTIVITY_IO;
+}
+
 SondeColour sonde_activity_get_colour(SondeActivity activity);
+const char *sonde_activity_get_label(SondeActivity activity); // Translated.
+
+// Appends a column for each activity from computing on.
+SondeListing *sonde_add_activity_columns(SondeListing *listing, const char *unit);
 
 typedef struct {
   gboolean is_by_state;
@@ -68,4 +77,10 @@ guint sonde_choose_depth(SondeCallTree *tree, const GArray *profiles);
 // pattern of threads in a rank.
 static inline guint sonde_pick_between(guint64 first, guint64 end) {
   return first + (first * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 40) % (end - first);
+}
+
+// The same for part number `nth` of `count` equal ones.
+static inline guint sonde_pick_nth(guint64 nth, guint count, guint first, guint end) {
+  return sonde_pick_between(first + nth * (end - first) / count,
+                            first + (nth + 1) * (end - first) / count);
 }

@@ -1,8 +1,8 @@
 #include "fixture.h"
 
-#include "database/builder.h"
 #include "query/export-timeline.h"
 #include "query/raster.h"
+#include "query/stacks.h"
 
 #include <math.h>
 
@@ -125,6 +125,20 @@ static void test_spans(void) {
   }
 }
 
+// A thread that stands in the queue for a processor has no sample then, but has not ended.
+static void test_stacks_in_a_gap(void) {
+  g_autoptr(SondeCosts) costs =
+      fixture_new_costs((const char *[]){"0 2w main f", "0 5g", "0 1 main g", "1 3 main", NULL});
+  g_autoptr(GArray) groups =
+      sonde_group_stacks(costs->tree, &(SondeSelection){.has_time = TRUE, .to_ns = 5000000}, NULL);
+  g_assert_cmpuint(groups->len, ==, 1);
+  const SondeStackGroup *group = &g_array_index(groups, SondeStackGroup, 0);
+  g_assert_cmpstr(
+      g_array_index(group->frames, SondeStackFrame, group->frames->len - 1).function->name, ==,
+      "f");
+  g_assert_cmpfloat_with_epsilon(group->seconds, 0.002, 1e-12);
+}
+
 static void test_foreign_sample_does_not_fill_a_gap(void) {
   g_autoptr(GPtrArray) stacks = g_ptr_array_new_null_terminated(1, NULL, TRUE);
   for (int i = 0; i < 41; i++)
@@ -151,8 +165,7 @@ static void test_depth_shows_phases(void) {
 
 // Every rank changes from one function to another at about the same time, but for the odd one.
 static SondeDatabase *build_many_ranks(guint count, guint odd, GRand *random) {
-  g_mkdir_with_parents(g_get_user_cache_dir(), 0700);
-  g_autofree char *folder = g_mkdtemp(g_build_filename(g_get_user_cache_dir(), "run-XXXXXX", NULL));
+  g_autofree char *folder = fixture_make_folder();
   g_autoptr(SondeBuilder) builder = sonde_builder_new(folder, NULL);
   sonde_builder_add_metric(builder, "CPU time", "s", 1);
   sonde_builder_get_facts(builder)->end_ns = 1000000;
@@ -175,8 +188,7 @@ static SondeDatabase *build_many_ranks(guint count, guint odd, GRand *random) {
     sonde_profile_builder_add_sample(profile, &(SondeTraceElement){1000000});
     sonde_builder_end_profile(builder, profile);
   }
-  g_assert_true(sonde_builder_finish(builder, "app", NULL));
-  return sonde_database_open(folder, NULL);
+  return fixture_finish(builder, folder);
 }
 
 static void test_odd_rank_stays_visible(void) {
@@ -254,6 +266,7 @@ int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/timeline/raster-equals-a-plain-scan", test_raster_equals_a_plain_scan);
   g_test_add_func("/timeline/spans", test_spans);
+  g_test_add_func("/timeline/stacks-in-a-gap", test_stacks_in_a_gap);
   g_test_add_func("/timeline/foreign-sample-does-not-fill-a-gap",
                   test_foreign_sample_does_not_fill_a_gap);
   g_test_add_func("/timeline/depth-shows-phases", test_depth_shows_phases);
