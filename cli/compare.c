@@ -40,7 +40,7 @@ int sonde_command_compare(int argc, char **argv) {
       options};
   g_autoptr(GPtrArray) named = folders = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   double share = 0;
-  if (!sonde_parse_options(&syntax, &argc, &argv) ||
+  if (!sonde_parse_options(&syntax, &argc, &argv) || !sonde_study_request_check(&request) ||
       !sonde_parse_percentage("--fail-over", limit, G_MAXDOUBLE, &share))
     return TROUBLE;
   if (!n_base || n_base == G_MAXUINT) {

@@ -15,7 +15,7 @@ int sonde_command_scaling(int argc, char **argv) {
          "  for n in 1 2 4 8; do mpirun -np $n sonde record -o np$n.sonde ./app; done\n"
          "  sonde scaling np*.sonde -o study && sonde view study"),
       options};
-  if (!sonde_parse_options(&syntax, &argc, &argv) ||
+  if (!sonde_parse_options(&syntax, &argc, &argv) || !sonde_study_request_check(&request) ||
       !sonde_check_word_count(argc, argv, 2, G_MAXINT, _("Name runs of two sizes or more")))
     return SONDE_EXIT_USAGE;
   request.plan.kind = is_weak ? SONDE_WEAK_SCALING : SONDE_STRONG_SCALING;

@@ -9,7 +9,13 @@ enum { TEXT, CSV, JSON, HTML };
 
 void sonde_study_request_clear(SondeStudyRequest *self) {
   g_free(self->output);
-  g_free(self->format);
+  g_free(self->format_name);
+}
+
+gboolean sonde_study_request_check(SondeStudyRequest *self) {
+  self->format = sonde_choose("--format", self->format_name,
+                              (const char *[]){"text", "csv", "json", "html", NULL});
+  return self->format >= 0;
 }
 
 static SondeDatabase *open_run(const char *folder, const SondeJob *job, GError **error) {
@@ -41,10 +47,7 @@ static SondeDatabase *build(const SondeStudyRequest *self, char **folders) {
 
 SondeOverview *sonde_print_study(const SondeStudyRequest *self, char **folders,
                                  SondeOverviewPart exported) {
-  int format =
-      sonde_choose("--format", self->format, (const char *[]){"text", "csv", "json", "html", NULL});
-  if (format < 0)
-    return NULL;
+  int format = self->format;
   g_autoptr(GError) error = NULL;
   g_autoptr(SondeDatabase) study = build(self, folders);
   g_autoptr(SondeCosts) costs = study ? sonde_costs_new_for_database(study, NULL, &error) : NULL;

@@ -106,4 +106,5 @@ def test_scaling_losses_add_up(trial: Trial) -> None:
     assert loss == pytest.approx(1 - speed_up / 2, abs=0.01)
     _, weak = table(trial, "scaling", "--weak", "1", "2")
     assert float(weak["efficiency"]) == pytest.approx(speed_up)
+    assert "--format" in trial.refusal("scaling", "1", "2", "-f", "xml", status=2)
     assert "two sizes" in trial.refusal("scaling", "1", "1")

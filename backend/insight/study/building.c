@@ -6,6 +6,7 @@
 #include "file-tree.h"
 #include "matching.h"
 #include "query/definition.h"
+#include "query/formula.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -297,18 +298,12 @@ static gboolean finish(Builder *self, GError **error) {
       error);
 }
 
-static char *dup_quoted(const char *name) {
-  g_autoptr(GString) text = g_string_new(name);
-  g_string_replace(text, "\"", "\"\"", 0);
-  return g_strconcat("\"", text->str, "\"", NULL);
-}
-
 // Gains and losses cancel, so a row's change is no share of the total's. A formula with a constant
 // term has no shares.
 static gboolean save_formula(const Builder *self, const SondeDatabase *study, GError **error) {
   const SondeMetric *metrics = sonde_database_get_metrics(study, NULL);
-  g_autofree char *first = dup_quoted(metrics[0].name),
-                  *last = dup_quoted(metrics[self->n_groups - 1].name),
+  g_autofree char *first = sonde_formula_quote(metrics[0].name),
+                  *last = sonde_formula_quote(metrics[self->n_groups - 1].name),
                   *change = g_strdup_printf("%s - %s + 0", first, last),
                   *loss = g_strdup_printf("(%s - %s) / @0", first, last);
   return sonde_definition_save(
