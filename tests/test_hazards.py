@@ -15,11 +15,6 @@ WITH_PARTIAL_STACKS = ["coroutines.c"]
 COUNTING = ["-e", "io", "-e", "memory"]
 
 
-def needs_idle_machine(name: str) -> bool:
-    """A program's own figure for a wait includes its time in the queue for a processor."""
-    return name == "short-threads.c" or "Wait time" in (PROGRAMS / "hazards" / name).read_text()
-
-
 def build_hazard(trial: Trial, name: str) -> Path:
     compiler = "c++ -O2 -g -pthread" if name.endswith(".cpp") else CC
     trial.shell(f"{compiler} @/hazards/{name} -o hazard -Wl,-rpath,'$ORIGIN',-z,now")
@@ -31,8 +26,7 @@ def build_hazard(trial: Trial, name: str) -> Path:
 
 @pytest.mark.parametrize("options", [[], ["-e", "cpu@f4000", "-e", "page-faults@7"], COUNTING],
                          ids=["default", "fast", "counting"])
-@pytest.mark.parametrize("name", [
-    pytest.param(name, marks=[pytest.mark.alone] * needs_idle_machine(name)) for name in HAZARDS])
+@pytest.mark.parametrize("name", HAZARDS)
 def test_hazard(trial: Trial, name: str, options: list[str]) -> None:
     if "page-faults@7" in options:
         trial.need_perf_events()

@@ -4,14 +4,6 @@
 
 #include <fcntl.h>
 
-#define TIMED(f, metric, clock, ...)                                                               \
-  do {                                                                                             \
-    double before = seconds_on(clock);                                                             \
-    f(__VA_ARGS__);                                                                                \
-    truth(#f, metric, seconds_on(clock) - before);                                                 \
-  } while (0)
-#define CPU(f, ...) TIMED(f, "CPU time", CLOCK_THREAD_CPUTIME_ID, __VA_ARGS__)
-
 #define PHASE(name, body)                                                                          \
   NOINLINE static void name(void) {                                                                \
     body;                                                                                          \
@@ -44,7 +36,7 @@ NOINLINE static void system_calls(void) {
 }
 
 static void *worker(void *unused) {
-  CPU(worker_body);
+  TIME_CPU(worker_body);
   return unused;
 }
 
@@ -54,12 +46,12 @@ int main(int argc, char **) {
     earlier();
     REQUIRE(puts("ready") >= 0 && fflush(stdout) == 0 && fgets(line, sizeof line, stdin));
   }
-  CPU(cheap_caller);
-  CPU(dear_caller);
-  CPU(system_calls);
-  TIMED(sleeper, "Wait time", CLOCK_MONOTONIC);
+  TIME_CPU(cheap_caller);
+  TIME_CPU(dear_caller);
+  TIME_CPU(system_calls);
+  TIME_WAIT(sleeper);
   join_one(worker, NULL, NULL);
-  CPU(deep_caller);
+  TIME_CPU(deep_caller);
   if (argc > 1)
     REQUIRE(puts("done") >= 0 && fflush(stdout) == 0 && fgets(line, sizeof line, stdin));
   return 0;

@@ -3,7 +3,7 @@
 
 int main(void) {
   REQUIRE(errno == 0);
-  for (double start = cpu_seconds(); cpu_seconds() - start < 0.2;) {
+  for (Budget budget = new_budget(0.2); lasts(&budget);) {
     *(volatile int *)&errno = EDOM;
     SPIN(100000);
     REQUIRE(*(volatile int *)&errno == EDOM);

@@ -1,10 +1,7 @@
 // A blocked read, and handlers of fork that use the heap while another thread does.
 #include "hazard.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static atomic_bool is_done;
 static int ends[2];
@@ -22,29 +19,28 @@ __attribute__((section(".preinit_array"),
                used)) static void (*const early)(void) = register_handlers;
 
 static void *churn(void *nothing) {
+  usleep(400000);
+  REQUIRE(write(ends[1], "", 1) == 1);
   while (!is_done)
     use_heap();
-  usleep(400000);
-  return write(ends[1], "", 1) == 1 ? nothing : ends;
+  return nothing;
 }
 
 NOINLINE static void wait_for_input(ssize_t (*volatile reader)(int, void *, size_t)) {
-  double start = seconds_on(CLOCK_MONOTONIC);
-  if (reader(ends[0], &(char){0}, 1) != 1)
-    abort();
-  truth("wait_for_input", "Wait time", seconds_on(CLOCK_MONOTONIC) - start);
+  REQUIRE(reader(ends[0], &(char){0}, 1) == 1);
 }
 
 int main(void) {
   pthread_t thread;
   if (pipe(ends) != 0 || pthread_create(&thread, NULL, churn, NULL) != 0)
     return 1;
+  // It comes first, as a wait that is seen also stands for the short ones before it that were not.
+  TIME_WAIT(wait_for_input, read);
   for (int i = 0; i < 100; i++) {
     if (!fork())
       _exit(0);
     wait(NULL);
   }
   is_done = 1;
-  wait_for_input(read);
   return pthread_join(thread, NULL);
 }

@@ -28,10 +28,10 @@ NOINLINE static void with_array(int size) {
 
 int main(int argc, char **) {
   void (*volatile sleeper)(int) = by_pointer;
-  double start = seconds_on(CLOCK_MONOTONIC);
+  double start = blocked_seconds();
   litter(500);
   sleeper(0);
   with_array(argc * 3000);
-  truth("main", "Wait time", seconds_on(CLOCK_MONOTONIC) - start);
+  truth("main", "Wait time", blocked_seconds() - start);
   truth("litter", "Wait time", 0);
 }

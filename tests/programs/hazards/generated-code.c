@@ -12,10 +12,10 @@ static const uint32_t code[] = {0xf1000400, 0x54ffffe1, 0xd65f03c0};
 #endif
 
 NOINLINE static void call_generated(void (*count_down)(long)) {
-  double start = cpu_seconds();
-  while (cpu_seconds() - start < 0.25)
+  Budget budget = new_budget(0.25);
+  while (lasts(&budget))
     count_down(1000000);
-  truth("call_generated", "CPU time", cpu_seconds() - start);
+  truth("call_generated", "CPU time", budget.spent);
 }
 
 int main(void) {

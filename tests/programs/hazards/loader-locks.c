@@ -9,8 +9,8 @@ static int visit_module(struct dl_phdr_info *, size_t, void *) {
 }
 
 NOINLINE static void *churn(void *unused) {
-  double start = cpu_seconds();
-  while (cpu_seconds() - start < 0.3) {
+  Budget budget = new_budget(0.3);
+  while (lasts(&budget)) {
     void *library = dlopen("libresolv.so.2", RTLD_NOW);
     REQUIRE(library);
     for (size_t i = 0; i < 200; i++) {
@@ -20,7 +20,7 @@ NOINLINE static void *churn(void *unused) {
     }
     dlclose(library);
   }
-  truth("churn", "CPU time", cpu_seconds() - start);
+  truth("churn", "CPU time", budget.spent);
   return unused;
 }
 

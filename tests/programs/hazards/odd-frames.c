@@ -2,7 +2,7 @@
 #include "hazard.h"
 
 NOINLINE static void through_stubs(const char *text) {
-  for (double start = cpu_seconds(); cpu_seconds() - start < 0.25;)
+  for (Budget budget = new_budget(0.25); lasts(&budget);)
     for (int i = 0; i < 100000; i++) {
       __asm__ volatile("" : "+r"(text));
       REQUIRE(strlen(text) < 5);

@@ -32,10 +32,10 @@ void *realloc(void *old, size_t size) {
 void free(void *) {}
 
 int main(void) {
-  double start = cpu_seconds();
-  while (cpu_seconds() - start < 0.25) {
+  Budget budget = new_budget(0.25);
+  while (lasts(&budget)) {
     void *volatile block = malloc(8);
     free(block);
   }
-  truth("main", "CPU time", cpu_seconds() - start);
+  truth("main", "CPU time", budget.spent);
 }
