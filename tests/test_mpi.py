@@ -13,6 +13,18 @@ def launch(mpi: str, count: int) -> list[str]:
     return [f"mpirun.{mpi}", "-np", str(count)]
 
 
+def record_late_ranks(trial: Trial, mpi: str, count: int, way: str, *options: str) -> None:
+    launcher = launch(mpi, count)
+    trial.shell(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
+    trial.record("./late", way, options=options, launcher=launcher)
+
+
+def read_times(trial: Trial, rank: int) -> tuple[float, list[float]]:
+    """How long a rank of late-ranks.c was guilty, and when it arrived at each step's calls."""
+    guilty, *arrivals = map(float, (trial.folder / f"rank-{rank}").read_text().split())
+    return guilty, arrivals
+
+
 @both
 def test_every_kind_of_call(trial: Trial, mpi: str) -> None:
     launcher = launch(mpi, 3)
@@ -62,30 +74,27 @@ def test_fortran(trial: Trial, mpi: str) -> None:
                                         ("gather", 3), ("collect", 3)])
 @pytest.mark.alone
 def test_the_late_rank_is_charged(trial: Trial, mpi: str, way: str, count: int) -> None:
-    launcher = launch(mpi, count)
-    trial.shell(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
-    trial.record("./late", way, launcher=launcher)
+    record_late_ranks(trial, mpi, count, way)
     waited = sum(float(row["time"]) for row in trial.rows("mpi", "--ranks", f"0-{count - 2}")
                  if row["function"] in ("MPI_Recv", "MPI_Allreduce", "MPI_Gather", "MPI_Waitall"))
     rows = trial.rows("functions", "--ranks", str(count - 1))
+    # Ranks also wait for one that has lost its processor inside MPI, which no function has caused.
+    planted = read_times(trial, count - 1)[0] * (count - 1 if way == "sender" else 1)
     assert waited > 0.35
-    assert 0.6 * waited < cost(rows, "guilty", CAUSED) < 1.05 * waited
+    assert 0.6 * min(waited, planted) < cost(rows, "guilty", CAUSED) < 1.05 * waited
     assert cost(rows, "innocent", CAUSED) < 0.25 * waited
 
 
 @pytest.mark.alone
 def test_balanced_ranks_are_not_charged(trial: Trial) -> None:
-    launcher = launch("openmpi", 2)
-    trial.shell("mpicc.openmpi -O2 -g @/counted/late-ranks.c -o late")
-    trial.record("./late", "balanced", launcher=launcher)
-    assert cost(trial.rows("functions"), "innocent", CAUSED) < 0.04
+    record_late_ranks(trial, "openmpi", 2, "balanced")
+    lateness = sum(abs(a - b) for a, b in zip(read_times(trial, 0)[1], read_times(trial, 1)[1]))
+    assert cost(trial.rows("functions"), "innocent", CAUSED) < lateness + 0.04
 
 
 @pytest.mark.alone
 def test_spinning_is_no_work(trial: Trial) -> None:
-    launcher = launch("mpich", 2)
-    trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
-    trial.record("./late", "straggler", launcher=launcher)
+    record_late_ranks(trial, "mpich", 2, "straggler")
     first, last = trial.rows("balance")
     assert float(first["mpi"]) > 1.5 * float(first["computing"]) and float(last["mpi"]) < 0.2
     efficiency, = trial.rows("parallel")
@@ -97,9 +106,7 @@ def test_spinning_is_no_work(trial: Trial) -> None:
 
 
 def test_ranges_of_time_add_up(trial: Trial) -> None:
-    launcher = launch("mpich", 2)
-    trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
-    trial.record("./late", "fine", launcher=launcher)
+    record_late_ranks(trial, "mpich", 2, "fine")
     cut = trial.info()["elapsed"] / 2
     halves = [trial.rows("functions", "--time", span) for span in (f":{cut}", f"{cut}:")]
     for metric in "MPI calls", "MPI time", "Wait caused":
@@ -134,10 +141,8 @@ def test_mpi_that_is_loaded_later(trial: Trial) -> None:
 
 
 def test_a_team_analyses_counts_alike(trial: Trial) -> None:
-    launcher = launch("mpich", 3)
-    trial.shell("mpicc.mpich -O2 -g @/counted/late-ranks.c -o late")
-    trial.record("./late", "sender", options=["-e", "io", "-e", "memory"], launcher=launcher)
+    record_late_ranks(trial, "mpich", 3, "sender", "-e", "io", "-e", "memory")
     alone = contents(trial.run_folder)
     trial.allow_leaks_of_mpi()
-    trial.must(*launcher, trial.command, "analyze", "run")
+    trial.must(*launch("mpich", 3), trial.command, "analyze", "run")
     assert contents(trial.run_folder) == alone and trial.total("Wait caused") > 0

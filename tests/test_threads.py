@@ -1,16 +1,24 @@
 """OpenMP under both runtimes, and locks."""
 import pytest
 
-from driver import CC, PROGRAMS, Trial, cost, need, path_to
+from driver import CC, PROGRAMS, Trial, cost, need, path_to, read_facts
 
 CAUSED = "Wait caused (I)"
 both = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 
 
-def record(trial: Trial, compiler: str, way: str, **variables: str) -> None:
+def record(trial: Trial, compiler: str, way: str, **variables: str) -> str:
     need(compiler)
     trial.shell(f"{compiler} -O2 -g -fopenmp @/counted/openmp.c -o openmp")
-    trial.check_facts(trial.record("./openmp", way, **variables).stdout, tolerance=0.15)
+    # A thread that yields a busy processor as it spins is never there when the tick comes.
+    output = trial.record("./openmp", way, KMP_USE_YIELD="0", **variables).stdout
+    trial.check_facts(output, tolerance=0.15)
+    return output
+
+
+def check_waits(trial: Trial, output: str) -> None:
+    assert read_facts(output, ["Wait caused"])["guilty", "Wait caused"] > 0.2
+    trial.check_facts(output, ["Wait caused", "OpenMP wait"], tolerance=0.25)
 
 
 def at(construct: str, directive: str, after: str) -> str:
@@ -30,14 +38,10 @@ def callers(trial: Trial, name: str) -> set[tuple[str, ...]]:
 @pytest.mark.parametrize("policy", ["active", "passive"])
 @pytest.mark.alone
 def test_unbalanced_loop(trial: Trial, compiler: str, policy: str) -> None:
-    record(trial, compiler, "unbalanced", OMP_WAIT_POLICY=policy)
+    check_waits(trial, record(trial, compiler, "unbalanced", OMP_WAIT_POLICY=policy))
     opener = ("main thread", "main", "unbalanced")
     assert callers(trial, "guilty") == {
         (*opener, at("parallel region", "parallel", "unbalanced"), "guilty")}
-    rows = trial.rows("functions")
-    assert cost(rows, "guilty", CAUSED) == pytest.approx(0.4, rel=0.25)
-    assert cost(rows, "innocent", CAUSED) < 0.08
-    assert cost(rows, "unbalanced", "OpenMP wait (I)") == pytest.approx(0.4, rel=0.35)
     assert trial.total("OpenMP work") == pytest.approx(0.6, rel=0.15)
     assert trial.total("Serial time") == pytest.approx(0.2, abs=0.06)
     assert trial.total("OpenMP overhead") < 0.08
@@ -67,11 +71,7 @@ def test_tasks(trial: Trial, compiler: str) -> None:
 @both
 @pytest.mark.alone
 def test_critical_section(trial: Trial, compiler: str) -> None:
-    record(trial, compiler, "critical")
-    rows = trial.rows("functions")
-    waited = cost(rows, "<OpenMP lock wait>", "OpenMP wait (I)")
-    assert waited > 0.2 and cost(rows, "guilty", CAUSED) > 0.75 * waited
-    assert cost(rows, "innocent", CAUSED) < 0.05
+    check_waits(trial, record(trial, compiler, "critical"))
 
 
 def test_each_library_keeps_its_own_runtime(trial: Trial) -> None:

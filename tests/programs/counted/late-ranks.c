@@ -1,4 +1,5 @@
 // Ranks that keep others waiting, in the way that the argument names. `guilty` is always the cause.
+// Each writes to `rank-N` how long it was guilty, and then when it reached each step's calls.
 #include "../burn.h"
 
 #include <mpi.h>
@@ -10,9 +11,10 @@ NOINLINE static void pass(double seconds) {
     SPIN(1000);
 }
 
-NOINLINE static void guilty(double seconds) {
+NOINLINE static double guilty(double seconds) {
+  double start = seconds_on(CLOCK_MONOTONIC);
   pass(seconds);
-  NO_TAIL_CALL();
+  return seconds_on(CLOCK_MONOTONIC) - start;
 }
 
 NOINLINE static void innocent(double seconds) {
@@ -46,6 +48,15 @@ static void gather(MPI_Comm all, int rank, int size, int is_collective) {
     innocent(0.05);
 }
 
+static int write_times(int rank, double guilty_seconds, const double *arrivals, int count) {
+  char name[32];
+  snprintf(name, sizeof name, "rank-%d", rank);
+  FILE *file = fopen(name, "w");
+  for (int i = -1; file && i < count; i++)
+    fprintf(file, "%f\n", i < 0 ? guilty_seconds : arrivals[i]);
+  return !file || fclose(file) != 0;
+}
+
 int main(int argc, char **argv) {
   int rank, size, value = 0;
   MPI_Init(&argc, &argv);
@@ -55,11 +66,14 @@ int main(int argc, char **argv) {
   MPI_Comm_dup(MPI_COMM_WORLD, &all);
   const char *way = argc > 1 ? argv[1] : "";
   int is_fine = !strcmp(way, "fine");
-  for (int step = 0; step < (is_fine ? 5000 : 10); step++) {
+  int n_steps = is_fine ? 5000 : 10;
+  double guilty_seconds = 0, arrivals[n_steps];
+  for (int step = 0; step < n_steps; step++) {
     if (!is_fine)
       innocent(0.02);
     if (rank == size - 1 && strcmp(way, "balanced") != 0)
-      guilty(is_fine ? 0.0001 : 0.05);
+      guilty_seconds += guilty(is_fine ? 0.0001 : 0.05);
+    arrivals[step] = seconds_on(CLOCK_MONOTONIC);
     if (!strcmp(way, "sender"))
       relay(all, rank, size);
     else if (!strcmp(way, "gather") || !strcmp(way, "collect"))
@@ -67,5 +81,5 @@ int main(int argc, char **argv) {
     else
       MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, all);
   }
-  return MPI_Finalize();
+  return MPI_Finalize() || write_times(rank, guilty_seconds, arrivals, n_steps);
 }

@@ -1,6 +1,6 @@
 // Two threads contend for a mutex. Its holder computes or, with an argument, sleeps. A third thread
 // waits on a condition of the same mutex, and holds up nobody.
-#include "../burn.h"
+#include "holding-up.h"
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -14,7 +14,7 @@ NOINLINE static void guilty(void) {
   if (sleeps)
     usleep(50000);
   else
-    burn(0.05);
+    hold_up("guilty", 0.05, true);
   NO_TAIL_CALL();
 }
 
@@ -25,12 +25,15 @@ NOINLINE static void innocent(void) {
 
 static void *work(void *nothing) {
   for (int step = 0; step < 8; step++) {
-    double start = seconds_on(CLOCK_MONOTONIC);
+    double start = blocked_seconds();
+    n_locked_out++;
     pthread_mutex_lock(&mutex);
-    double waited = seconds_on(CLOCK_MONOTONIC) - start;
+    n_locked_out--;
+    double waited = blocked_seconds() - start;
     guilty();
     pthread_mutex_unlock(&mutex);
-    truth("guilty", "Wait caused", waited);
+    if (sleeps)
+      truth("guilty", "Wait caused", waited);
     innocent();
   }
   return nothing;

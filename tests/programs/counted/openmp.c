@@ -1,27 +1,37 @@
 // OpenMP programs of two threads, each with the shape that the argument names.
-#include "../burn.h"
+#include "holding-up.h"
 
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define STEP(name)                                                                                 \
+#define STEP(name, has_lock)                                                                       \
   NOINLINE static void name(double seconds) {                                                      \
-    truth(#name, "CPU time", burn(seconds));                                                       \
+    hold_up(#name, seconds, has_lock);                                                             \
     NO_TAIL_CALL();                                                                                \
   }
-STEP(guilty)
-STEP(innocent)
-STEP(alone)
+STEP(guilty, 1)
+STEP(innocent, 0)
+STEP(alone, 0)
 
+// A thread learns how long it has waited at the end of a step when it begins the next.
 NOINLINE static void unbalanced(void) {
+  enum { N_STEPS = 5 };
+  double arrivals[2];
   alone(0.2);
-  for (int step = 0; step < 5; step++) {
+  for (int step = 0; step <= N_STEPS; step++) {
+    n_at_barrier = 0;
 #pragma omp parallel for schedule(static) num_threads(2)
     for (int i = 0; i < 2; i++) {
+      if (step > 0)
+        truth("unbalanced", "OpenMP wait", unqueued_seconds() - arrivals[i]);
+      if (step == N_STEPS)
+        continue;
       innocent(0.02);
       if (i == step % 2)
         guilty(0.08);
+      n_at_barrier++;
+      arrivals[i] = unqueued_seconds();
     }
   }
   NO_TAIL_CALL();
@@ -65,10 +75,19 @@ NOINLINE static void tasks(void) {
 
 NOINLINE static void critical(void) {
 #pragma omp parallel num_threads(2)
-  for (int step = 0; step < 10; step++) {
+  {
+    for (int step = 0; step < 10; step++) {
+      double arrival = unqueued_seconds();
+      n_locked_out++;
 #pragma omp critical
-    guilty(0.025);
-    innocent(0.005);
+      {
+        n_locked_out--;
+        truth("<OpenMP lock wait>", "OpenMP wait", unqueued_seconds() - arrival);
+        guilty(0.025);
+      }
+      innocent(0.005);
+    }
+    n_at_barrier++;
   }
   NO_TAIL_CALL();
 }
