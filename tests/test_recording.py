@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from driver import AS_NOBODY, CC, WAIT, Trial, cost, need, path_to, wait_for
+from driver import AS_NOBODY, CC, WAIT, Trial, cost, need, path_to, read_facts, wait_for
 
 
 def test_cpu_and_wait_time(trial: Trial) -> None:
@@ -49,6 +49,12 @@ def test_rate_above_the_tick(trial: Trial) -> None:
     assert trial.total() == pytest.approx(0.2, abs=0.03)
 
 
+def test_threads_shorter_than_a_period_above_the_tick(trial: Trial) -> None:
+    trial.need_perf_events()
+    trial.shell(f"{CC} @/hazards/short-threads.c -o threads")
+    trial.check_facts(trial.record("./threads", options=["-e", "cpu@f1100"]).stdout, tolerance=0.25)
+
+
 @pytest.mark.alone
 def test_short_waits_add_up(trial: Trial) -> None:
     trial.shell(f"{CC} @/short-waits.c -o naps")
@@ -60,16 +66,32 @@ def test_short_waits_add_up(trial: Trial) -> None:
 @pytest.mark.alone
 def test_waits_of_many_threads_and_of_short_ones(trial: Trial) -> None:
     trial.shell(f"{CC} @/sleeping-threads.c -o threads")
-    trial.check_facts(trial.record("./threads").stdout, tolerance=0.25)
-    assert cost(trial.rows("functions"), "sleep_long", WAIT) == pytest.approx(300, rel=0.03)
+    slept, = read_facts(trial.record("./threads").stdout, ["Wait time"]).values()
+    rows = trial.rows("functions")
+    # On a busy processor the supervisor gets its turn when a thread goes to sleep. So at worst it
+    # sees one asleep at every look before the last second.
+    assert 0.75 * slept < cost(rows, "sleep_briefly", WAIT) < 1.15 * (trial.info()["elapsed"] - 1)
+    assert cost(rows, "sleep_long", WAIT) == pytest.approx(300, rel=0.03)
+
+
+def on_one_processor() -> list[str]:
+    need("taskset")
+    return ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 
 @pytest.mark.alone
 def test_waiting_for_a_processor_is_not_wait_time(trial: Trial) -> None:
-    need("taskset")
     trial.shell("c++ -O2 -g -pthread @/hazards/exceptions.cpp -o busy")
-    trial.record("taskset", "-c", str(min(os.sched_getaffinity(0))), "./busy")
+    trial.record(*on_one_processor(), "./busy")
     assert cost(trial.rows("functions"), "throw_storm", WAIT) < 0.1
+
+
+@pytest.mark.parametrize("source", ["hazards/short-threads.c", "wait-after-exec.c"])
+@pytest.mark.alone
+def test_beside_a_busy_process(trial: Trial, source: str) -> None:
+    trial.shell(f"{CC} @/{source} -o program")
+    trial.start(*on_one_processor(), "sh", "-c", "while :; do :; done")
+    trial.check_facts(trial.record(*on_one_processor(), "./program").stdout, tolerance=0.2)
 
 
 def test_deadlock_is_seen_while_it_lasts_and_after_the_kill(trial: Trial) -> None:

@@ -88,6 +88,15 @@ static gboolean has_blocked_again(SondeWaitWatch *self) {
   return self->n_blockings != before;
 }
 
+// The thread's time in the queue before the watch began is not known. It is all there is until the
+// thread's second turn, and at least so much that the time since then adds up.
+static gint64 guess_earlier_queueing(const SondeWaitWatch *self, const SondeTaskClocks *clocks,
+                                     gint64 now_ns) {
+  gint64 off_processor_ns = now_ns - self->time_ns - (clocks->run_ns - self->clocks.run_ns);
+  return clocks->n_dispatches == 1 ? clocks->queued_ns
+                                   : MAX(clocks->queued_ns - off_processor_ns, 0);
+}
+
 static void account(SondeWaitWatch *self, const SondeTaskClocks *clocks, gint64 now_ns) {
   gint64 passed_ns = now_ns - self->time_ns;
   gint64 blocked_ns = passed_ns - (clocks->run_ns - self->clocks.run_ns) -
@@ -125,6 +134,8 @@ void sonde_wait_watch_look(SondeWaitWatch *self, guint64 interval_ns, gboolean p
   gint64 now_ns = (gint64)sonde_clock_ns(CLOCK_MONOTONIC);
   self->interval_ns = (gint64)interval_ns;
   self->earlier_debt_ns = self->debt_ns;
+  if (!self->has_looked)
+    self->clocks.queued_ns = guess_earlier_queueing(self, &clocks, now_ns);
   if (!paused)
     account(self, &clocks, now_ns);
   else if (self->node)

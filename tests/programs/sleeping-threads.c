@@ -9,16 +9,18 @@ NOINLINE static void *sleep_long(void *unused) {
   return unused;
 }
 
-NOINLINE static void *sleep_briefly(void *unused) {
+NOINLINE static void *sleep_briefly(void *total) {
+  double start = blocked_seconds();
   usleep(5000);
-  NO_TAIL_CALL();
-  return unused;
+  *(double *)total += blocked_seconds() - start;
+  return NULL;
 }
 
 int main(void) {
+  double total = 0;
   for (int i = 0; i < 800; i++)
-    join_one(sleep_briefly, NULL, NULL);
-  truth("sleep_briefly", "Wait time", 800 * 0.005);
+    join_one(sleep_briefly, NULL, &total);
+  truth("sleep_briefly", "Wait time", total);
   pthread_t threads[N_LONG];
   for (int i = 0; i < N_LONG; i++)
     pthread_create(&threads[i], NULL, sleep_long, NULL);

@@ -7,9 +7,10 @@
 typedef struct {
   int timer; // Or -1.
   SondeRunningCounter fast_clock;
-  bool sampled;
-  uint64_t billed_ns; // The reading of the thread's clock up to which samples have paid.
-  uint64_t kernel_ns; // The ticks that had found the thread in the kernel, at the last one.
+  uint64_t weighed_ns; // All its samples together.
+  uint64_t start_ns;   // On the thread's clock.
+  uint64_t billed_ns;  // The reading of that clock up to which samples have paid.
+  uint64_t kernel_ns;  // The ticks that had found the thread in the kernel, at the last one.
 } SondeCpuTime;
 
 void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid);

@@ -29,6 +29,8 @@ typedef struct {
   _Atomic uint32_t n_unloads; // After one, an address may mean other code.
   _Atomic uint32_t n_forks;   // That are under way.
   uint32_t generation;        // Counts the channels that this memory has had, over forks.
+  // The CPU time of the threads that ended within a period, less the weights of their samples.
+  _Atomic int64_t short_threads_debt_ns;
 } SondeProcess;
 
 extern SondeProcess sonde_process;

@@ -20,6 +20,7 @@ static void open_channel(bool paused) {
   sonde_process.pid = getpid();
   sonde_process.generation++;
   sonde_process.n_threads = sonde_process.n_forks = 0;
+  sonde_process.short_threads_debt_ns = 0;
   SondeChannel *channel = sonde_channel_open(&sonde_process.settings);
   if (!channel)
     return;
