@@ -10,12 +10,15 @@
 
 #define SONDE_EXPORT __attribute__((visibility("default")))
 
-// The function that `name` would be without this library.
+// The function that `name` would be without this library. The program's dlerror keeps its message.
+void *sonde_find_next(const char *name);
+
+// The same, looked up once.
 #define SONDE_NEXT(name)                                                                           \
   ({                                                                                               \
     static _Atomic(void *) next;                                                                   \
     if (!next)                                                                                     \
-      next = dlsym(RTLD_NEXT, #name);                                                              \
+      next = sonde_find_next(#name);                                                               \
     (__typeof__(&(name)))next;                                                                     \
   })
 

@@ -66,10 +66,14 @@ void sonde_loader_error_restore(void *error) {
     *(void **)((char *)&errno + error_offset) = error;
 }
 
-void sonde_bind_early(SondeBinding *binding) {
-  void *error = sonde_loader_error_take();
-  binding->everywhere = dlsym(RTLD_NEXT, binding->name);
+void *sonde_find_next(const char *name) {
+  void *error = sonde_loader_error_take(), *function = dlsym(RTLD_NEXT, name);
   sonde_loader_error_restore(error);
+  return function;
+}
+
+void sonde_bind_early(SondeBinding *binding) {
+  binding->everywhere = sonde_find_next(binding->name);
 }
 
 void sonde_bindings_set_up(void) {
