@@ -51,15 +51,14 @@ static guint32 add_metric(SondeEvents *self, const SondeMeasuredMetric *metric) 
 
 SondeEvents *sonde_events_new(void) {
   SondeEvents *self = g_new0(SondeEvents, 1);
-  self->settings.cpu_period_ns = SECOND_NS / DEFAULT_HZ;
+  // Where the tick is slower than the default rate, the tick will do.
+  self->settings.cpu_period_ns = MAX(SECOND_NS / DEFAULT_HZ, sonde_tick_ns());
   self->wait_period_ns = SECOND_NS / DEFAULT_WAIT_HZ;
   self->rank_fraction = 1;
   self->metrics = g_array_new(FALSE, FALSE, sizeof(SondeMeasuredMetric));
   self->names = g_string_chunk_new(256);
   add_metric(self, &(SondeMeasuredMetric){"CPU time", "s", 1000000, SONDE_ROLE_RUNNING});
   add_metric(self, &(SondeMeasuredMetric){"Wait time", "s", 1000000, SONDE_ROLE_WAITING});
-  // Where the tick is slower than the default rate, the tick will do.
-  self->settings.cpu_period_ns = MAX(self->settings.cpu_period_ns, sonde_tick_ns());
   return self;
 }
 

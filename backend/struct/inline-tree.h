@@ -16,7 +16,6 @@ typedef struct SondeInlineTree SondeInlineTree;
 // `function` is NULL where there is no debug information.
 SondeInlineTree *sonde_inline_tree_new(const Dwarf_Die *function);
 void sonde_inline_tree_free(SondeInlineTree *tree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeInlineTree, sonde_inline_tree_free)
 
 // The innermost call that holds `address`, or else the function.
 const SondeInlinedCall *sonde_inline_tree_find(SondeInlineTree *tree, guint64 address);

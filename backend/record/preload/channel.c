@@ -1,9 +1,10 @@
 // Signal-safe. The program's end of the channel.
 #include "environment.h"
-#include "preload.h"
+#include "signals.h"
 
 #include "../rank.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -118,4 +119,14 @@ bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, cons
   __atomic_store_n(first_word, n_words | (uint64_t)type << SONDE_MESSAGE_TYPE_SHIFT,
                    __ATOMIC_RELEASE);
   return true;
+}
+
+bool sonde_send_masked(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
+                       size_t rest_bytes) {
+  int program_errno = errno;
+  SondeSignalMask mask = sonde_signals_block();
+  bool is_sent = sonde_send(type, head, head_bytes, rest, rest_bytes);
+  sonde_signals_restore(mask);
+  errno = program_errno;
+  return is_sent;
 }

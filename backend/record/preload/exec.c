@@ -3,7 +3,6 @@
 
 #include "../loadability.h"
 #include "environment.h"
-#include "signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,11 +38,8 @@ __attribute__((noinline)) static bool should_enter(const char *name, bool search
   uint64_t answer = path ? sonde_loadability_check(path) : SONDE_LOADABLE;
   if (faccessat(AT_FDCWD, sonde_environment_get_preload(), R_OK, 0) != 0)
     answer = SONDE_UNLOADABLE_NO_ACCESS;
-  if (answer != SONDE_LOADABLE && path && access(path, X_OK) == 0) {
-    SondeSignalMask mask = sonde_signals_block();
-    sonde_send(SONDE_MESSAGE_UNMEASURED, &answer, sizeof answer, path, strlen(path) + 1);
-    sonde_signals_restore(mask);
-  }
+  if (answer != SONDE_LOADABLE && path && access(path, X_OK) == 0)
+    sonde_send_masked(SONDE_MESSAGE_UNMEASURED, &answer, sizeof answer, path, strlen(path) + 1);
   errno = program_errno;
   return answer == SONDE_LOADABLE;
 }

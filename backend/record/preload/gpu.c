@@ -1,16 +1,7 @@
 #include "../gpu/hooks.h"
 #include "counting/bookkeeper.h"
-#include "signals.h"
 
 #include <errno.h>
-
-static bool send_whole(SondeMessageType type, const void *head, size_t head_bytes,
-                       const char *text) {
-  SondeSignalMask mask = sonde_signals_block();
-  bool is_sent = sonde_send(type, head, head_bytes, text, text ? strlen(text) + 1 : 0);
-  sonde_signals_restore(mask);
-  return is_sent;
-}
 
 static void launch(uint32_t correlation) {
   if (!sonde_process_has_ledger())
@@ -24,7 +15,7 @@ static void launch(uint32_t correlation) {
     message.node = sonde_trail_follow(bookkeeper, origin);
     sonde_bookkeeper_close(bookkeeper);
   }
-  send_whole(SONDE_MESSAGE_GPU_LAUNCH, &message, sizeof message, NULL);
+  sonde_send_masked(SONDE_MESSAGE_GPU_LAUNCH, &message, sizeof message, NULL, 0);
   errno = program_errno;
 }
 
@@ -47,8 +38,9 @@ static void report(SondeGpuOperation operation, const char *name) {
     name = "<kernel with a very long name>";
   operation.name_key = name ? sonde_mix(sonde_hash_text(name), sonde_process.generation) : 0;
   _Atomic uint64_t *slot = &sent[operation.name_key % N_SLOTS];
-  if (!send_whole(SONDE_MESSAGE_GPU_OPERATION, &operation, sizeof operation,
-                  *slot == operation.name_key ? NULL : name))
+  size_t name_bytes = name && *slot != operation.name_key ? strlen(name) + 1 : 0;
+  if (!sonde_send_masked(SONDE_MESSAGE_GPU_OPERATION, &operation, sizeof operation, name,
+                         name_bytes))
     get_counts()->lost_gpu_records++;
   else if (name)
     *slot = operation.name_key;

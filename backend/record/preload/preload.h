@@ -47,6 +47,11 @@ bool sonde_process_is_measured(void);
 // that left by longjmp would stall the ring, so the caller has blocked all signals.
 bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
                 size_t rest_bytes);
+
+// The same from anywhere: it blocks the signals itself, and keeps errno.
+bool sonde_send_masked(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
+                       size_t rest_bytes);
+
 SondeChannel *sonde_channel_open(const SondeSettings *settings);
 
 // Other libraries' handlers run in a child of fork before ours, while the ledger is the parent's.

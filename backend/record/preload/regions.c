@@ -1,10 +1,7 @@
 #include "regions.h"
 
 #include "modules.h"
-#include "signals.h"
 #include "thread.h"
-
-#include <errno.h>
 
 enum { N_SLOTS = 4096, MAX_PROBES = 64, MAX_NAME_BYTES = 120 };
 
@@ -36,14 +33,10 @@ static Region *find_region(const char *name, size_t length) {
 }
 
 static void announce(Region *region) {
-  int program_errno = errno;
   SondeModuleMessage message = {.id = region->module, .kind = SONDE_MODULE_REGION};
-  SondeSignalMask mask = sonde_signals_block();
-  if (sonde_send(SONDE_MESSAGE_MODULE, &message, sizeof message, region->name,
-                 strlen(region->name) + 1))
+  if (sonde_send_masked(SONDE_MESSAGE_MODULE, &message, sizeof message, region->name,
+                        strlen(region->name) + 1))
     region->announced = sonde_process.generation;
-  sonde_signals_restore(mask);
-  errno = program_errno;
 }
 
 void sonde_regions_restart_in_child(void) {

@@ -177,10 +177,7 @@ uint32_t sonde_bookkeeper_enter(SondeBookkeeper *self, const SondeTally *tally) 
 }
 
 void sonde_send_tallies(const SondeTally *tallies, size_t count) {
-  if (!sonde_thread)
-    return;
-  SondeSignalMask mask = sonde_signals_block();
-  sonde_send(SONDE_MESSAGE_TALLIES, &(uint64_t){sonde_thread->serial}, sizeof(uint64_t), tallies,
-             count * sizeof *tallies);
-  sonde_signals_restore(mask);
+  if (sonde_thread)
+    sonde_send_masked(SONDE_MESSAGE_TALLIES, &(uint64_t){sonde_thread->serial}, sizeof(uint64_t),
+                      tallies, count * sizeof *tallies);
 }

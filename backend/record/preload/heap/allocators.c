@@ -94,6 +94,19 @@ static void count(Allocation *self, SondeWord address, uint64_t bytes) {
   ALLOCATE(_Znw##form, CXX_FUNCTION, result, a1) ALLOCATE(_Zna##form, CXX_FUNCTION, result, a1)
 #define DELETE(form) RELEASE(_ZdlPv##form, CXX_FUNCTION) RELEASE(_ZdaPv##form, CXX_FUNCTION)
 
+bool sonde_heap_is_wrapped(void) {
+  static int answer = -1; // A child of fork keeps it, and must not look anything up.
+  if (answer >= 0)
+    return answer;
+  // An executable that takes malloc's address has only a stub there.
+  void *first = dlsym(RTLD_DEFAULT, "malloc");
+  const Elf64_Sym *symbol = NULL;
+  answer = sonde_is_own_code(first) ||
+           !dladdr1(first, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT) || !symbol ||
+           symbol->st_shndx == SHN_UNDEF;
+  return answer;
+}
+
 // clang-format off
 ALLOCATE(malloc, C_FUNCTION, result, a1)
 ALLOCATE(calloc, C_FUNCTION, result, (uint64_t)a1 * a2)
@@ -110,16 +123,3 @@ NEW(m) NEW(mRKSt9nothrow_t) NEW(mSt11align_val_t) NEW(mSt11align_val_tRKSt9nothr
 DELETE() DELETE(m) DELETE(RKSt9nothrow_t) DELETE(St11align_val_t) DELETE(mSt11align_val_t)
 DELETE(St11align_val_tRKSt9nothrow_t)
     // clang-format on
-
-    bool sonde_heap_is_wrapped(void) {
-  static int answer = -1; // A child of fork keeps it, and must not look anything up.
-  if (answer >= 0)
-    return answer;
-  // An executable that takes malloc's address has only a stub there.
-  void *first = dlsym(RTLD_DEFAULT, "malloc");
-  const Elf64_Sym *symbol = NULL;
-  answer = sonde_is_own_code(first) ||
-           !dladdr1(first, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT) || !symbol ||
-           symbol->st_shndx == SHN_UNDEF;
-  return answer;
-}

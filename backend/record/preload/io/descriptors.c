@@ -5,18 +5,14 @@
 #include <aio.h>
 #include <dirent.h>
 
-#define PARAMETERS                                                                                 \
-  SondeWord a1, SondeWord a2, SondeWord a3, SondeWord a4, SondeWord a5, SondeWord a6
-#define PASS_ON(call) ((SondeWord(*)(PARAMETERS))(call).function)(a1, a2, a3, a4, a5, a6)
-#define WRAP(name) SONDE_PREPARE(name) SONDE_WRAPPER(SondeWord, name, PARAMETERS)
 #define BEGIN(name) sonde_io_begin(SONDE_ORIGIN(), &real_##name)
 
 // `bytes` may use the result.
 #define USE(name, kind, fd, bytes)                                                                 \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeCall call = BEGIN(name);                                                                  \
     uint32_t file = sonde_io_name(&call, (int)(fd));                                               \
-    SondeWord result = PASS_ON(call);                                                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.function);                                            \
     sonde_io_end(&call, SONDE_TALLY_##kind, file, bytes);                                          \
     return result;                                                                                 \
   }
@@ -26,47 +22,54 @@
 
 // The request may be gone once it has been made.
 #define QUEUE(name, kind)                                                                          \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeCall call = BEGIN(name);                                                                  \
     const struct aiocb request = *(const struct aiocb *)a1;                                        \
-    SondeWord result = PASS_ON(call);                                                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.function);                                            \
     sonde_io_end(&call, SONDE_TALLY_##kind, sonde_io_name(&call, request.aio_fildes),              \
                  (int)result == 0 ? (int64_t)request.aio_nbytes : -1);                             \
     return result;                                                                                 \
   }
 
 #define COPY(name, from, to)                                                                       \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeCall call = BEGIN(name);                                                                  \
-    SondeWord result = PASS_ON(call);                                                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.function);                                            \
     sonde_io_end(&call, SONDE_TALLY_WRITE, sonde_io_name(&call, (int)(to)), result);               \
     sonde_io_end(&call, SONDE_TALLY_READ, sonde_io_name(&call, (int)(from)), result);              \
     return result;                                                                                 \
   }
 
 #define OPEN(name)                                                                                 \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeCall call = BEGIN(name);                                                                  \
-    SondeWord result = PASS_ON(call);                                                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.function);                                            \
     sonde_file_names_forget(result, result);                                                       \
     sonde_io_end(&call, SONDE_TALLY_FILE, sonde_io_name(&call, (int)result), -1);                  \
     return result;                                                                                 \
   }
 
 #define REPLACE(name, first, last)                                                                 \
-  WRAP(name) {                                                                                     \
-    SondeWord result = PASS_ON((SondeCall){.function = sonde_bind_or_exit(&real_##name, NULL)});   \
+  SONDE_IO_WRAP(name) {                                                                            \
+    SondeWord result = SONDE_IO_PASS_ON(sonde_bind_or_exit(&real_##name, NULL));                   \
     sonde_file_names_forget(first, last);                                                          \
     return result;                                                                                 \
   }
 
-WRAP(close) {
+SONDE_IO_WRAP(close) {
   SondeCall call = BEGIN(close);
   uint32_t file = sonde_io_name(&call, (int)a1);
   sonde_file_names_forget(a1, a1);
-  SondeWord result = PASS_ON(call);
+  SondeWord result = SONDE_IO_PASS_ON(call.function);
   sonde_io_end(&call, SONDE_TALLY_FILE, file, -1);
   return result;
+}
+
+// A folder may have been opened by its descriptor.
+SONDE_IO_WRAP(closedir) {
+  int fd = a1 ? dirfd((DIR *)a1) : -1;
+  sonde_file_names_forget(fd, fd);
+  return SONDE_IO_PASS_ON(sonde_bind_or_exit(&real_closedir, NULL));
 }
 
 // clang-format off
@@ -82,10 +85,3 @@ OPEN(open) OPEN(open64) OPEN(openat) OPEN(openat64) OPEN(creat) OPEN(creat64) OP
 OPEN(__open64_2) OPEN(__openat_2) OPEN(__openat64_2)
 REPLACE(dup2, a2, a2) REPLACE(dup3, a2, a2) REPLACE(close_range, a1, a2) REPLACE(closefrom, a1, -1)
     // clang-format on
-
-    // A folder may have been opened by its descriptor.
-    WRAP(closedir) {
-  int fd = a1 ? dirfd((DIR *)a1) : -1;
-  sonde_file_names_forget(fd, fd);
-  return PASS_ON((SondeCall){.function = sonde_bind_or_exit(&real_closedir, NULL)});
-}

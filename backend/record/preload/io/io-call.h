@@ -18,6 +18,13 @@
   SONDE_EXPORT result wrap_##name(__VA_ARGS__) __asm__(#name);                                     \
   result wrap_##name(__VA_ARGS__)
 
+// A wrapper that takes any function's arguments as words, and the call that passes them on.
+#define SONDE_IO_PARAMETERS                                                                        \
+  SondeWord a1, SondeWord a2, SondeWord a3, SondeWord a4, SondeWord a5, SondeWord a6
+#define SONDE_IO_WRAP(name) SONDE_PREPARE(name) SONDE_WRAPPER(SondeWord, name, SONDE_IO_PARAMETERS)
+#define SONDE_IO_PASS_ON(function)                                                                 \
+  ((SondeWord(*)(SONDE_IO_PARAMETERS))(function))(a1, a2, a3, a4, a5, a6)
+
 // Its start is 0 where it is not to be counted.
 static inline SondeCall sonde_io_begin(SondeOrigin origin, SondeBinding *binding) {
   SondeCall call = {origin, sonde_bind_or_exit(binding, NULL)};

@@ -3,18 +3,15 @@
 
 #include <stdarg.h>
 
-#define PARAMETERS SondeWord a1, SondeWord a2, SondeWord a3, SondeWord a4, SondeWord a5
-#define APPLY(function, ...) ((SondeWord(*)(PARAMETERS))(function))(__VA_ARGS__)
-#define WRAP(name) SONDE_PREPARE(name) SONDE_WRAPPER(SondeWord, name, PARAMETERS)
 #define BEGIN(name, stream)                                                                        \
   sonde_stream_begin(SONDE_ORIGIN(), &real_##name, (FILE *)(stream),                               \
                      !strcmp(#name, "__overflow") || !strcmp(#name, "__uflow"))
 
 // `bytes` may use the result.
 #define USE(name, kind, stream, bytes)                                                             \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeStreamCall call = BEGIN(name, stream);                                                    \
-    SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.base.function);                                       \
     sonde_stream_end(&call, SONDE_TALLY_##kind, bytes);                                            \
     return result;                                                                                 \
   }
@@ -22,7 +19,7 @@
 
 // A read may end inside an item. So this reads bytes and divides, as the C library does itself.
 #define READ_ITEMS(name, stream, size, count)                                                      \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeStreamCall call = BEGIN(name, stream);                                                    \
     size_t item_bytes = (size), total;                                                             \
     bool is_by_bytes = item_bytes && !__builtin_mul_overflow(item_bytes, (size_t)(count), &total); \
@@ -30,16 +27,16 @@
       (size) = 1;                                                                                  \
       (count) = (SondeWord)total;                                                                  \
     }                                                                                              \
-    SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.base.function);                                       \
     sonde_stream_end(&call, SONDE_TALLY_READ, ITEMS(size));                                        \
     return is_by_bytes ? (SondeWord)((size_t)result / item_bytes) : result;                        \
   }
 
 #define SCAN_LIST(name, stream)                                                                    \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeStreamCall call = BEGIN(name, stream);                                                    \
     int64_t mark = sonde_stream_mark(&call);                                                       \
-    SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.base.function);                                       \
     sonde_stream_end(&call, SONDE_TALLY_READ, sonde_stream_measure_since(&call, mark));            \
     return result;                                                                                 \
   }
@@ -80,9 +77,9 @@
 
 // These print to a descriptor, through a stream of their own.
 #define PRINT_TO_DESCRIPTOR(name, list_name, last)                                                 \
-  WRAP(list_name) {                                                                                \
+  SONDE_IO_WRAP(list_name) {                                                                       \
     SondeCall call = sonde_io_begin(SONDE_ORIGIN(), &real_##list_name);                            \
-    SondeWord result = APPLY(call.function, a1, a2, a3, a4, a5);                                   \
+    SondeWord result = SONDE_IO_PASS_ON(call.function);                                            \
     sonde_io_end(&call, SONDE_TALLY_WRITE, sonde_io_name(&call, (int)a1), (int)result);            \
     return result;                                                                                 \
   }                                                                                                \
@@ -96,9 +93,9 @@
   }
 
 #define OPEN(name, old)                                                                            \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeStreamCall closing = BEGIN(name, old);                                                    \
-    SondeWord result = APPLY(closing.base.function, a1, a2, a3, a4, a5);                           \
+    SondeWord result = SONDE_IO_PASS_ON(closing.base.function);                                    \
     closing.stream = (FILE *)result;                                                               \
     sonde_stream_forget(closing.stream);                                                           \
     uint32_t file = result ? sonde_io_name(&closing.base, closing.stream->_fileno) : 0;            \
@@ -108,19 +105,19 @@
   }
 
 #define CLOSE(name)                                                                                \
-  WRAP(name) {                                                                                     \
+  SONDE_IO_WRAP(name) {                                                                            \
     SondeStreamCall call = BEGIN(name, a1);                                                        \
     sonde_stream_forget(call.stream);                                                              \
     call.stream = NULL;                                                                            \
-    SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);                              \
+    SondeWord result = SONDE_IO_PASS_ON(call.base.function);                                       \
     sonde_stream_end(&call, SONDE_TALLY_FILE, -1);                                                 \
     return result;                                                                                 \
   }
 
 // A character that is put back will be read again, and must count once.
-WRAP(ungetc) {
+SONDE_IO_WRAP(ungetc) {
   SondeStreamCall call = BEGIN(ungetc, a2);
-  SondeWord result = APPLY(call.base.function, a1, a2, a3, a4, a5);
+  SondeWord result = SONDE_IO_PASS_ON(call.base.function);
   sonde_stream_end(&call, SONDE_TALLY_FILE, -1);
   if ((int)result != EOF)
     sonde_stream_owe(call.stream);
@@ -173,11 +170,11 @@ USE(fsetpos, FILE, a1, -1) USE(fsetpos64, FILE, a1, -1) USE(setvbuf, FILE, a1, -
 OPEN(fopen, NULL) OPEN(fopen64, NULL) OPEN(freopen, a3) OPEN(freopen64, a3) OPEN(tmpfile, NULL)
 OPEN(tmpfile64, NULL)
 CLOSE(fclose) CLOSE(pclose)
-    // clang-format on
 
-    // Macros may have written to it since its last call.
-    __attribute__((destructor)) static void settle_output(void) {
+// Macros may have written to it since its last call.
+__attribute__((destructor)) static void settle_output(void) {
   SondeStreamCall call = BEGIN(fflush, stdout);
   if (call.macros_wrote)
     sonde_stream_end(&call, SONDE_TALLY_FILE, -1);
 }
+// clang-format on

@@ -44,7 +44,6 @@ void sonde_mpi_count_message(SondeMpiCall *call, const SondeMpiRequest *message)
   if (message->kind == SONDE_TALLY_SEND)
     sonde_stay_note_arrival(0, 0, call->base.start_ns);
   if (message->peer)
-
     keep_end(call, message);
 }
 

@@ -39,7 +39,6 @@ static void take_send(SondeMpiCall *call, const SondeMpiGroup *comm) {
   if (row->request && !row->source)
     sonde_mpi_keep_request(call, send);
   if (!row->is_persistent)
-
     sonde_mpi_count_message(call, &send);
   if (!row->request && !call->awaited.n_peers)
     sonde_awaited_add(&call->awaited, send.peer);
