@@ -35,7 +35,8 @@ void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid) {
 // none.
 static uint64_t settle_short_thread(const SondeCpuTime *cpu, uint64_t life_ns) {
   _Atomic int64_t *shared = &sonde_process.short_threads_debt_ns;
-  int64_t debt_ns = *shared += (int64_t)(life_ns - cpu->weighed_ns);
+  *shared += (int64_t)(life_ns - cpu->weighed_ns);
+  int64_t debt_ns = *shared;
   return cpu->weighed_ns && debt_ns > 0 && atomic_compare_exchange_strong(shared, &debt_ns, 0)
              ? debt_ns
              : 0;
