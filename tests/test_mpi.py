@@ -1,4 +1,6 @@
 """MPI calls are counted exactly, and waiting is charged to its cause, under both interfaces."""
+import math
+
 import pytest
 
 from driver import CC, Trial, contents, cost, need, path_to
@@ -107,11 +109,17 @@ def test_spinning_is_no_work(trial: Trial) -> None:
 
 def test_ranges_of_time_add_up(trial: Trial) -> None:
     record_late_ranks(trial, "mpich", 2, "fine")
-    cut = trial.info()["elapsed"] / 2
-    halves = [trial.rows("functions", "--time", span) for span in (f":{cut}", f"{cut}:")]
-    for metric in "MPI calls", "MPI time", "Wait caused":
-        parts = [sum(float(row[f"{metric} (E)"]) for row in rows) for rows in halves]
-        assert sum(parts) == pytest.approx(trial.total(metric), rel=1e-6) and min(parts) > 0
+    totals = {metric: trial.total(metric) for metric in ("MPI calls", "MPI time", "Wait caused")}
+    divided = set()
+    # The steps take at least half a second, however long MPI takes to start and to end.
+    for quarter in range(1, math.ceil(trial.info()["elapsed"] * 4)):
+        sides = [trial.rows("functions", "--time", span.format(quarter / 4)) for span in (":{}", "{}:")]
+        for metric, total in totals.items():
+            parts = [sum(float(row[f"{metric} (E)"]) for row in rows) for rows in sides]
+            assert sum(parts) == pytest.approx(total, rel=1e-6)
+            if min(parts) > 0:
+                divided.add(metric)
+    assert divided == set(totals)
 
 
 def test_millions_of_messages_take_little_room(trial: Trial) -> None:
