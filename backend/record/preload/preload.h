@@ -10,12 +10,15 @@
 
 #define SONDE_EXPORT __attribute__((visibility("default")))
 
-// The function that `name` would be without this library.
+// The function that `name` would be without this library. The program's dlerror keeps its message.
+void *sonde_find_next(const char *name);
+
+// The same, looked up once.
 #define SONDE_NEXT(name)                                                                           \
   ({                                                                                               \
     static _Atomic(void *) next;                                                                   \
     if (!next)                                                                                     \
-      next = dlsym(RTLD_NEXT, #name);                                                              \
+      next = sonde_find_next(#name);                                                               \
     (__typeof__(&(name)))next;                                                                     \
   })
 
@@ -29,6 +32,8 @@ typedef struct {
   _Atomic uint32_t n_unloads; // After one, an address may mean other code.
   _Atomic uint32_t n_forks;   // That are under way.
   uint32_t generation;        // Counts the channels that this memory has had, over forks.
+  // The CPU time of the threads that ended within a period, less the weights of their samples.
+  _Atomic int64_t short_threads_debt_ns;
 } SondeProcess;
 
 extern SondeProcess sonde_process;
@@ -42,6 +47,11 @@ bool sonde_process_is_measured(void);
 // that left by longjmp would stall the ring, so the caller has blocked all signals.
 bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
                 size_t rest_bytes);
+
+// The same from anywhere: it blocks the signals itself, and keeps errno.
+bool sonde_send_masked(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
+                       size_t rest_bytes);
+
 SondeChannel *sonde_channel_open(const SondeSettings *settings);
 
 // Other libraries' handlers run in a child of fork before ours, while the ledger is the parent's.
