@@ -6,6 +6,7 @@
 #include "file-tree.h"
 #include "landing.h"
 #include "machine-code.h"
+#include "provenance.h"
 #include "sources.h"
 #include "teamwork.h"
 #include "user-folder.h"
@@ -16,7 +17,7 @@
 
 typedef struct {
   const char *folder;
-  const char *const *earlier; // Folders whose copies of source files may be used.
+  const char *const *earlier; // The runs that the measurements come from.
   const SondeAnalysisOptions *options;
   const SondeJob *job;
   GArray *files;
@@ -110,7 +111,7 @@ static gboolean build(const Analysis *self, const char *draft, const SondeDataba
   return check_improves_on(self, facts, old, error) &&
          sonde_job_advance(self->job, _("Writing the database"), 0, 1, error) &&
          sonde_copy_sources(builder, sonde_context_map_get_files(map), self->earlier, self->options,
-                            error) &&
+                            sonde_is_users_recording(survey, self->earlier, draft), error) &&
          sonde_save_machine_code(survey, draft, error) &&
          sonde_builder_finish(builder, sonde_run_process_get_fact(first, "program"), error);
 }
@@ -263,6 +264,15 @@ static gboolean copy_measurements(const char *from, const char *to, GError **err
       continue;
     g_autoptr(GFile) source = g_file_new_build_filename(from, name, NULL);
     g_autoptr(GFile) copy = g_file_new_build_filename(to, name, NULL);
+    // A link that someone has sent may lead to any of the user's files.
+    if (g_file_query_file_type(source, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, NULL) !=
+        G_FILE_TYPE_REGULAR) {
+      g_set_error(
+          error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+          _("“%s” is no ordinary file, so it is not copied. Put the measurement itself there"),
+          g_file_peek_path(source));
+      return FALSE;
+    }
     if (!g_file_copy(source, copy, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL, NULL, NULL, error))
       return FALSE;
   }
@@ -270,17 +280,14 @@ static gboolean copy_measurements(const char *from, const char *to, GError **err
 }
 
 static gboolean gather_runs(const char *const *folders, const char *output, GError **error) {
-  for (guint n_runs = 0; *folders; folders++) {
-    if (!has_measurements_folder(*folders))
-      return refuse_empty(*folders, NULL, error);
-    for (guint run = 0;; run++) {
-      g_autofree char *from = sonde_dup_measurements_path(*folders, run);
-      if (!g_file_test(from, G_FILE_TEST_IS_DIR))
-        break;
-      g_autofree char *to = sonde_dup_measurements_path(output, n_runs++);
-      if (!copy_measurements(from, to, error))
-        return FALSE;
-    }
+  for (const char *const *folder = folders; *folder; folder++)
+    if (!has_measurements_folder(*folder))
+      return refuse_empty(*folder, NULL, error);
+  g_autoptr(GPtrArray) origins = sonde_list_measurement_folders(folders);
+  for (guint run = 0; run < origins->len; run++) {
+    g_autofree char *to = sonde_dup_measurements_path(output, run);
+    if (!copy_measurements(origins->pdata[run], to, error))
+      return FALSE;
   }
   return TRUE;
 }

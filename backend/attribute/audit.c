@@ -43,14 +43,6 @@ static JsonArray *collect(const SondeSurvey *survey, const char *key, gboolean w
   return to_sorted_list(values);
 }
 
-G_GNUC_PRINTF(2, 3) static void add_note(SondeFacts *facts, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_autofree char *note = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  g_ptr_array_add(facts->notes, g_utf8_make_valid(note, -1));
-}
-
 static void audit_modules(SondeFacts *facts, const SondeSurvey *survey) {
   GHashTable *compilers = new_set(), *bare = new_set(), *unavailable = new_set();
   for (guint id = 1; id < survey->modules->len; id++) {
@@ -65,7 +57,7 @@ static void audit_modules(SondeFacts *facts, const SondeSurvey *survey) {
       g_hash_table_add(bare, g_strdup(module->name));
     if (state > SONDE_BINARY_CHANGED || !g_hash_table_add(unavailable, g_strdup(module->name)))
       continue;
-    add_note(
+    sonde_facts_add_note(
         facts,
         state == SONDE_BINARY_CHANGED
             ? _("“%s” has been rebuilt since the run, so its code is shown by address. Put back "
@@ -88,8 +80,8 @@ static void audit_processes(SondeFacts *facts, const SondeSurvey *survey) {
         g_ascii_strtoull(json_array_get_string_element(reports, i), &path, 10);
     path += *path == ' ';
     json_array_add_string_element(programs, path);
-    add_note(facts, _("“%s” ran unmeasured: %s."), path,
-             sonde_injection_describe_obstacle(obstacle));
+    sonde_facts_add_note(facts, _("“%s” ran unmeasured: %s."), path,
+                         sonde_injection_describe_obstacle(obstacle));
   }
   json_object_set_array_member(facts->audit, "unmeasured_programs", programs);
 
@@ -105,10 +97,10 @@ static void audit_processes(SondeFacts *facts, const SondeSurvey *survey) {
   json_object_set_int_member(facts->audit, "processes", survey->processes->len);
   json_object_set_boolean_member(facts->audit, "finished", is_finished);
   if (!is_finished)
-    add_note(facts, _("The run is still going, or its recording was cut off."));
+    sonde_facts_add_note(facts, _("The run is still going, or its recording was cut off."));
   if (n_ranks < n_expected)
-    add_note(facts, _("Only %d of the job’s %d ranks were measured."), (int)n_ranks,
-             (int)n_expected);
+    sonde_facts_add_note(facts, _("Only %d of the job’s %d ranks were measured."), (int)n_ranks,
+                         (int)n_expected);
 }
 
 static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
@@ -146,7 +138,7 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
     gint64 count = add_up(survey, tallies[i][0]);
     json_object_set_int_member(facts->audit, tallies[i][0], count);
     if (count && tallies[i][1])
-      add_note(facts, _(tallies[i][1]), (int)MIN(count, G_MAXINT));
+      sonde_facts_add_note(facts, _(tallies[i][1]), (int)MIN(count, G_MAXINT));
   }
   json_object_set_double_member(
       facts->audit, "complete_stacks",
@@ -172,10 +164,11 @@ static void audit_coverage(SondeFacts *facts, const SondeSurvey *survey,
   gint64 real_us = add_up(survey, "real_cpu_ns") / 1000,
          missing_us = real_us - (gint64)counts->cpu_us;
   if (missing_us > MAX(WORTH_A_NOTE_US, real_us / 10) && !add_up(survey, "pauses"))
-    add_note(facts,
-             _("%d%% of the CPU time has no samples: it was spent in threads or programs that "
-               "Sonde cannot enter, or in starting and ending processes."),
-             (int)(100 * (double)missing_us / (double)real_us));
+    sonde_facts_add_note(
+        facts,
+        _("%d%% of the CPU time has no samples: it was spent in threads or programs that "
+          "Sonde cannot enter, or in starting and ending processes."),
+        (int)(100 * (double)missing_us / (double)real_us));
 }
 
 static void audit_events(SondeFacts *facts, const SondeSurvey *survey) {
@@ -185,20 +178,21 @@ static void audit_events(SondeFacts *facts, const SondeSurvey *survey) {
     found |= ((const SondeRunProcess *)survey->processes->pdata[i])->families;
   }
   if ((asked & ~found) >> SONDE_FAMILY_CALLS & 1)
-    add_note(facts,
-             _("No calls were counted. Build the program with -finstrument-functions or -pg."));
+    sonde_facts_add_note(
+        facts, _("No calls were counted. Build the program with -finstrument-functions or -pg."));
   if ((asked & ~found) >> SONDE_FAMILY_GPU & 1)
-    add_note(facts, _("No work of a GPU was seen."));
+    sonde_facts_add_note(facts, _("No work of a GPU was seen."));
 }
 
 void sonde_audit_run(SondeFacts *facts, const SondeSurvey *survey,
                      const SondeSampleCounts *counts) {
   for (guint i = 0; i < survey->damages->len; i++)
-    add_note(facts, _("%s. What comes before that is shown."), (char *)survey->damages->pdata[i]);
+    sonde_facts_add_note(facts, _("%s. What comes before that is shown."),
+                         (char *)survey->damages->pdata[i]);
   json_object_set_int_member(facts->audit, "damaged_files", survey->damages->len);
   g_autoptr(JsonArray) notes = collect(survey, "note", FALSE);
   for (guint i = 0; i < json_array_get_length(notes); i++)
-    add_note(facts, "%s.", json_array_get_string_element(notes, i));
+    sonde_facts_add_note(facts, "%s.", json_array_get_string_element(notes, i));
   audit_samples(facts, survey, counts);
   audit_events(facts, survey);
   audit_processes(facts, survey);

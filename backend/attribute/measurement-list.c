@@ -33,15 +33,24 @@ static int compare_files(gconstpointer a, gconstpointer b) {
   return x->run != y->run ? (x->run < y->run ? -1 : 1) : strcmp(x->path, y->path);
 }
 
+GPtrArray *sonde_list_measurement_folders(const char *const *folders) {
+  GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+  for (; *folders; folders++)
+    for (guint run = 0;; run++) {
+      g_autofree char *path = sonde_dup_measurements_path(*folders, run);
+      if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        break;
+      g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+  return paths;
+}
+
 GArray *sonde_list_measurements(const char *folder, guint64 *total_bytes) {
+  g_autoptr(GPtrArray) paths = sonde_list_measurement_folders((const char *[]){folder, NULL});
   GArray *files = new_list();
   *total_bytes = 0;
-  for (guint run = 0;; run++) {
-    g_autofree char *path = sonde_dup_measurements_path(folder, run);
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-      break;
-    list_folder(path, run, files, total_bytes);
-  }
+  for (guint run = 0; run < paths->len; run++)
+    list_folder(paths->pdata[run], run, files, total_bytes);
   g_array_sort(files, compare_files);
   return files;
 }

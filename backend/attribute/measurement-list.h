@@ -14,6 +14,9 @@ typedef struct {
 // SondeMeasurementFile, by run and then by name. Empty if there are none.
 GArray *sonde_list_measurements(const char *folder, guint64 *total_bytes);
 
+// The folders of measurements that these have, by run.
+GPtrArray *sonde_list_measurement_folders(const char *const *folders);
+
 // Where a folder keeps the measurements of one of its runs.
 char *sonde_dup_measurements_path(const char *folder, guint run);
 

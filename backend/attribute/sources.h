@@ -5,7 +5,8 @@
 #include "database/builder.h"
 
 // `paths` is by the builder's file id. A copy that `earlier`, a database's folder, already holds
-// is from nearer the time of the run, and is preferred.
+// is from nearer the time of the run, and is preferred. Unless `is_own`, the paths are trusted only
+// to choose among such copies, the system's files, and those in the places that `options` name.
 gboolean sonde_copy_sources(SondeBuilder *builder, const GPtrArray *paths,
                             const char *const *earlier, const SondeAnalysisOptions *options,
-                            GError **error);
+                            gboolean is_own, GError **error);

@@ -41,6 +41,14 @@ void sonde_facts_free(SondeFacts *self) {
   g_free(self);
 }
 
+void sonde_facts_add_note(SondeFacts *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *note = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_ptr_array_add(self->notes, g_utf8_make_valid(note, -1));
+}
+
 // A reader that keeps, unlike JsonReader, the knowledge that something was missing.
 typedef struct {
   JsonReader *json;

@@ -27,6 +27,9 @@ SondeFacts *sonde_facts_new(void);
 void sonde_facts_free(SondeFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeFacts, sonde_facts_free)
 
+// The arguments need not be valid UTF-8.
+void sonde_facts_add_note(SondeFacts *facts, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // A member of the audit. One that is missing or of another type, or has no facts, gives 0 or none.
 double sonde_facts_get_number(const SondeFacts *facts, const char *key);
 GPtrArray *sonde_facts_list_strings(const SondeFacts *facts, const char *key);
