@@ -196,13 +196,13 @@ def test_limits_hold_under_a_cap(trial: Trial, run: Path, what: str, cause: str)
 @pytest.mark.parametrize("target", fuzzing.TARGETS)
 def test_fuzz_target_takes_its_seeds_and_kept_inputs(trial: Trial, build: Path, target: str) -> None:
     need("zstd")
-    environment = fuzzing.set_up(target, trial.folder)
+    program = build / "tests" / "fuzz-targets"
+    environment = fuzzing.set_up(program, target, trial.folder)
     seeds = random.Random(3).sample(list(fuzzing.list_seeds(target, trial.folder, environment)), 10)
     for number, seed in enumerate(seeds):
         (trial.folder / f"seed-{number}").write_bytes(seed)
     # What the inputs make it print need not be text.
     quietly = '"$@" > out 2> errors || { tail -c 4000 errors | cat -v >&2; false; }'
-    trial.must("sh", "-c", quietly, "sh",
-               build / "tests" / "fuzz-targets", *trial.folder.glob("seed-*"),
+    trial.must("sh", "-c", quietly, "sh", program, *trial.folder.glob("seed-*"),
                *(fuzzing.KEPT_INPUTS / target).glob("*"), **environment)
     assert (trial.folder / "out").stat().st_size > 1000

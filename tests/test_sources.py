@@ -74,7 +74,8 @@ def test_other_measurements_bring_in_no_file(trial: Trial, way: str) -> None:
     assert WITHHELD in note and str(trial.folder / "diary") in note
     trial.run(trial.command, "analyze", "run", "-o", "again")
     assert not has_copy(trial.folder / "again")
-    assert WITHHELD not in trial.sonde("analyze", "run", "-I", ".").stderr and has_copy(trial.run_folder)
+    assert WITHHELD not in trial.sonde("analyze", "run", "-I", ".").stderr
+    assert has_copy(trial.run_folder)
 
 
 @pytest.mark.parametrize("source, options, is_copied", [

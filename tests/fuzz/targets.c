@@ -4,11 +4,15 @@
 // FUZZ_FILES names files of the run in that folder. An input's first byte chooses a report, its
 // second one of those files, and the rest takes that file's place while the report is made. A
 // measurement's rest is its records, without the header and the compression. With FUZZ_OPTIONS in
-// place of FUZZ_FILES, the rest is the value of one of those options.
+// place of FUZZ_FILES, the rest is the value of one of those options. With FUZZ_WINDOW, what only
+// the window reads takes the place of the report: the timeline's index and the saved positions.
 #include "command.h"
 #include "file-tree.h"
+#include "query/positions.h"
+#include "query/raster.h"
 #include "record/measurement.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <zstd.h>
 
@@ -51,6 +55,44 @@ static void run_command(guint8 choice, const char *option, const char *value) {
   (report ? sonde_command_report : sonde_command_info)((int)count, argv);
 }
 
+static void paint(const SondeScene *scene) {
+  enum { WIDTH = 100, HEIGHT = 4 };
+  guint32 pixels[HEIGHT][WIDTH];
+  g_autoptr(GArray) bands = sonde_plan_bands(scene, HEIGHT, 1);
+  sonde_paint_bands(scene, bands, &(SondeCanvas){pixels[0], WIDTH, HEIGHT, WIDTH, 1});
+  printf("%08x\n", pixels[0][WIDTH / 2]);
+}
+
+static void show_timeline(guint8 choice) {
+  g_autoptr(SondeDatabase) database = sonde_database_open("run", NULL);
+  g_autoptr(SondeCosts) costs = database && sonde_database_has_trace(database)
+                                    ? sonde_costs_new_for_database(database, NULL, NULL)
+                                    : NULL;
+  if (!costs)
+    return;
+  g_assert_true(sonde_trace_index_load(sonde_trace_get_index(costs->tree->trace), NULL, NULL));
+  g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, NULL, SONDE_ACROSS_RANKS);
+  g_autoptr(SondePalette) palette = sonde_palette_new(costs, NULL);
+  g_auto(SondeScene) scene = {sonde_lens_new(costs->tree, palette, (SondeFocus){.depth = choice}),
+                              sonde_list_timeline_rows(sheet, SONDE_ORDER_BY_RANK)};
+  if (!scene.rows->len)
+    return;
+  const SondeViewport home = scene.viewport = sonde_scene_get_home(&scene);
+  // From the coarsest level of the index to below its finest.
+  for (guint zoom = 0; zoom < 12; zoom++) {
+    paint(&scene);
+    *(choice >> zoom % 8 & 1 ? &scene.viewport.from_ns : &scene.viewport.to_ns) =
+        (scene.viewport.from_ns + scene.viewport.to_ns) / 2;
+    scene.viewport = sonde_viewport_confine(scene.viewport, &home);
+  }
+  g_autoptr(GArray) positions = sonde_positions_load(database);
+  for (guint i = 0; i < positions->len; i++) {
+    scene.viewport =
+        sonde_viewport_confine(g_array_index(positions, SondePosition, i).viewport, &home);
+    paint(&scene);
+  }
+}
+
 static GBytes *wrap_records(const guint8 *records, gsize size) {
   const SondeMeasurementHeader header = {SONDE_MEASUREMENT_MAGIC, SONDE_MEASUREMENT_VERSION};
   gsize room = ZSTD_compressBound(size);
@@ -69,10 +111,17 @@ static void try_file(guint8 choice, const char *name, const guint8 *data, gsize 
   g_autoptr(GBytes) content = is_measurement ? wrap_records(data, size) : g_bytes_new(data, size);
   g_autofree char *path = g_build_filename("run", name, NULL), *original = NULL;
   gsize original_size;
+  GStatBuf status;
+  g_assert_true(g_stat(path, &status) == 0);
   g_assert_true(g_file_get_contents(path, &original, &original_size, NULL));
   put(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
-  run_command(choice, NULL, NULL);
+  if (g_getenv("FUZZ_WINDOW"))
+    show_timeline(choice);
+  else
+    run_command(choice, NULL, NULL);
   put(path, original, original_size);
+  // A stored index counts only for a trace of the same time.
+  utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
   sonde_remove_tree("cache");
   if (is_measurement)
     g_unlink("run/meta.db");
