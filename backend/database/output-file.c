@@ -18,8 +18,10 @@ gboolean sonde_output_file_open(SondeOutputFile *file, const char *folder, const
                                 GError **error) {
   file->path = g_build_filename(folder, name, NULL);
   g_autofree char *parent = g_path_get_dirname(file->path);
+  // In a run that someone has sent, a link may be waiting under that name.
+  unlink(file->path);
   if (g_mkdir_with_parents(parent, 0777) == 0)
-    file->stream = fopen(file->path, "w+e");
+    file->stream = fopen(file->path, "w+xe");
   return file->stream || sonde_set_file_error(error, _("Cannot write “%s”: %s"), file->path);
 }
 

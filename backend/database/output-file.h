@@ -12,7 +12,8 @@ typedef struct {
   int failure; // An errno value.
 } SondeOutputFile;
 
-// Makes missing folders. Clear the file whether this fails or not.
+// Makes missing folders, and replaces a file of that name. Clear the file whether this fails or
+// not.
 gboolean sonde_output_file_open(SondeOutputFile *file, const char *folder, const char *name,
                                 GError **error);
 gboolean sonde_output_file_close(SondeOutputFile *file, GError **error);

@@ -2,6 +2,8 @@
 
 #include "database/builder.h"
 #include "database/mapped-file.h"
+#include "database/trace-index.h"
+#include "file-tree.h"
 #include "query/description.h"
 #include "query/stacks.h"
 
@@ -82,6 +84,17 @@ static void test_copies_stay_inside(void) {
   g_assert_cmpstr(relative, ==, "src/./x.c");
 }
 
+static void test_index_is_not_written_through_a_link(void) {
+  g_autoptr(SondeDatabase) database = build_random(12);
+  const char *folder = sonde_database_get_folder(database);
+  g_autofree char *name =
+      g_strdup_printf("%s/sonde/.timeline-%s-%d", folder, g_get_host_name(), getpid());
+  g_assert_cmpint(symlink("../outside", name), ==, 0);
+  g_autoptr(SondeTraceIndex) index = sonde_trace_index_new(database);
+  g_assert_true(sonde_trace_index_load(index, NULL, NULL));
+  g_assert_false(sonde_folder_holds(folder, "outside"));
+}
+
 // Returns whether it opened without a word about `file`.
 static gboolean use_all_of(const char *folder, const char *file) {
   g_autoptr(GError) error = NULL;
@@ -136,6 +149,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/database/cct-is-the-transpose", test_cct_is_the_transpose);
   g_test_add_func("/database/stored-scopes", test_stored_scopes);
   g_test_add_func("/database/copies-stay-inside", test_copies_stay_inside);
+  g_test_add_func("/database/index-is-not-written-through-a-link",
+                  test_index_is_not_written_through_a_link);
   g_test_add_func("/database/damage", test_damage);
   return g_test_run();
 }
