@@ -1,4 +1,5 @@
 """Runs that are old, damaged, hostile or too large, and analyses that are cut short."""
+import json
 import os
 import random
 import shutil
@@ -63,6 +64,13 @@ def test_cut_file_is_named_and_the_rest_opens(trial: Trial, run: Path, name: str
     before = contents(run)
     assert name in trial.sonde("report", run).stderr and trial.total() == pytest.approx(total)
     assert before.items() <= contents(run).items()
+
+
+def test_facts_of_other_metrics_are_left_out(trial: Trial, run: Path) -> None:
+    shutil.rmtree(run / "measurements")
+    path = run / "sonde/run.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"metrics": []}))
+    assert "run.json" in trial.sonde("report", run).stderr
 
 
 @pytest.mark.parametrize("side_files, pattern", [

@@ -91,7 +91,10 @@ static gboolean read_facts(SondeDatabase *self, GError **error) {
     return TRUE;
   if (!(self->facts = sonde_facts_load(self->folder, error)))
     return FALSE;
-  if (self->facts->meta_bytes != self->meta.size) {
+  const V4Metrics *metrics =
+      sonde_mapped_file_get_section(&self->meta, V4_META_METRICS, sizeof *metrics);
+  if (self->facts->meta_bytes != self->meta.size ||
+      (metrics && metrics->n_metrics != self->facts->metrics->len)) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                 _("“%s” is not the one that “%s” describes"), self->meta.path, SONDE_FACTS_FILE);
     return FALSE;

@@ -68,7 +68,7 @@ static const char *find_unit(const SondeDatabase *self, guint index, const char 
 static gboolean read_descriptions(SondeDatabase *self, const V4Metrics *section) {
   const void *metrics = sonde_mapped_file_get_array(
       &self->meta, section->metrics, section->n_metrics, section->metric_stride, sizeof(V4Metric));
-  if (!metrics || (self->facts && self->facts->metrics->len != section->n_metrics))
+  if (!metrics)
     return FALSE;
   for (guint i = 0; i < section->n_metrics; i++) {
     const V4Metric *stored = sonde_array_element(metrics, i, section->metric_stride);
