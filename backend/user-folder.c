@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <utime.h>
 
-static char *dup_path_for(const char *base, const char *run) {
+static char *dup_path_for(const char *base, const char *kind, const char *run) {
   g_autofree char *real = realpath(run, NULL);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, real ? real : run, -1);
-  return g_strdup_printf("%s/sonde/runs/%.32s", base, digest);
+  return g_strdup_printf("%s/sonde/%s/%.32s", base, kind, digest);
 }
 
 static void remove_unused(const char *parent) {
@@ -24,7 +24,7 @@ static void remove_unused(const char *parent) {
 }
 
 char *sonde_make_cache_folder(const char *run) {
-  char *path = dup_path_for(g_get_user_cache_dir(), run);
+  char *path = dup_path_for(g_get_user_cache_dir(), "runs", run);
   if (g_utime(path, NULL) != 0) {
     g_autofree char *parent = g_path_get_dirname(path);
     remove_unused(parent);
@@ -34,9 +34,7 @@ char *sonde_make_cache_folder(const char *run) {
 }
 
 char *sonde_dup_data_folder(const char *run) {
-  g_autofree char *path = dup_path_for(g_get_user_data_dir(), run);
-  g_autofree char *name = g_path_get_basename(path);
-  return g_build_filename(g_get_user_data_dir(), "sonde", "saved", name, NULL);
+  return dup_path_for(g_get_user_data_dir(), "saved", run);
 }
 
 // The entries' hashes are added up, so their order does not matter.

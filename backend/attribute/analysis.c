@@ -53,13 +53,9 @@ static gboolean refuse_empty(const char *folder, const SondeSurvey *survey, GErr
   return FALSE;
 }
 
-static gint64 count_flaws(const SondeFacts *facts) {
-  JsonNode *missing = json_object_get_member(facts->audit, "unavailable_modules");
-  JsonNode *damaged = json_object_get_member(facts->audit, "damaged_files");
-  return (missing && JSON_NODE_HOLDS_ARRAY(missing)
-              ? json_array_get_length(json_node_get_array(missing))
-              : 0) +
-         (damaged && JSON_NODE_HOLDS_VALUE(damaged) ? json_node_get_int(damaged) : 0);
+static double count_flaws(const SondeFacts *facts) {
+  g_autoptr(GPtrArray) missing = sonde_facts_list_strings(facts, "unavailable_modules");
+  return missing->len + sonde_facts_get_number(facts, "damaged_files");
 }
 
 static gboolean check_improves_on(const Analysis *self, const SondeFacts *new_facts,

@@ -1,5 +1,7 @@
 #include "facts.h"
 
+#include "mapped-file.h"
+
 #include <glib/gi18n.h>
 
 enum { FACTS_VERSION = 3 };
@@ -101,7 +103,7 @@ static void read_list(Reader *reader, const char *member, SondeFacts *self,
 }
 
 static SondeFacts *set_damaged(const char *path, GError **error) {
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged"), path);
+  sonde_set_damaged(path, error);
   return NULL;
 }
 

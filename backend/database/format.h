@@ -26,8 +26,7 @@ typedef struct {
 #define V4_CCT (&(const V4FileType){"cct.db", "ctxt", "__ctx.db"})
 #define V4_TRACE (&(const V4FileType){"trace.db", "trce", "trace.db"})
 
-// Beside trace.db: for each of its elements, in the same order, a metric in the top byte of a
-// 64-bit word and a weight in the rest.
+// Beside trace.db: a 64-bit word for each of its elements, in the same order.
 #define SONDE_WEIGHTS_FILE "sonde/weights"
 #define SONDE_TALLIES_FILE "sonde/tallies"
 

@@ -1,6 +1,8 @@
 // Reads experiment.xml in one pass: its tables, its tree and its values.
 #include "legacy-private.h"
 
+#include "mapped-file.h"
+
 #include <expat.h>
 #include <glib/gi18n.h>
 #include <math.h>
@@ -263,14 +265,10 @@ static void on_end(void *data, const char *tag) {
 
 static gboolean refuse(const Reader *self, const char *path, GError **error) {
   if (self->is_too_new)
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                _("“%s” has the layout of an HPCToolkit development version from before its "
-                  "release 2022.10. Make the database again with a later hpcprof"),
-                path);
-  else
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged in line %lu: %s"),
-                path, (gulong)XML_GetCurrentLineNumber64(self->parser),
-                self->fault ? self->fault : XML_ErrorString(XML_GetErrorCode(self->parser)));
+    return sonde_set_prerelease(path, error);
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged in line %lu: %s"),
+              path, (gulong)XML_GetCurrentLineNumber64(self->parser),
+              self->fault ? self->fault : XML_ErrorString(XML_GetErrorCode(self->parser)));
   return FALSE;
 }
 

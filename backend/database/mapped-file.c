@@ -11,18 +11,23 @@ gboolean sonde_mapped_file_set_damaged(const SondeMappedFile *file, const char *
   return FALSE;
 }
 
-gboolean sonde_mapped_file_set_prerelease(const SondeMappedFile *file, GError **error) {
+gboolean sonde_set_damaged(const char *path, GError **error) {
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged"), path);
+  return FALSE;
+}
+
+gboolean sonde_set_prerelease(const char *path, GError **error) {
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
               _("“%s” has the layout of an HPCToolkit development version from before its release "
                 "2022.10. Make the database again with a later hpcprof"),
-              file->path);
+              path);
   return FALSE;
 }
 
 static gboolean check_frame(const SondeMappedFile *file, const V4FileType *type, GError **error) {
   const V4Header *header = sonde_mapped_file_get(file, V4Header, 0);
   if (header && !memcmp(header, "HPCPROF-", strlen("HPCPROF-")))
-    return sonde_mapped_file_set_prerelease(file, error);
+    return sonde_set_prerelease(file->path, error);
   if (!header || memcmp(header->magic, V4_MAGIC, sizeof header->magic) != 0 ||
       memcmp(header->format, type->format, sizeof header->format) != 0)
     return sonde_mapped_file_set_damaged(file, _("header"), error);

@@ -28,7 +28,8 @@ static inline const void *sonde_array_element(const void *array, guint64 index, 
   return (const guint8 *)array + index * stride;
 }
 
-// Both return FALSE. `part` is a translated noun phrase.
+// These return FALSE. `part` is a translated noun phrase.
 gboolean sonde_mapped_file_set_damaged(const SondeMappedFile *file, const char *part,
                                        GError **error);
-gboolean sonde_mapped_file_set_prerelease(const SondeMappedFile *file, GError **error);
+gboolean sonde_set_damaged(const char *path, GError **error);
+gboolean sonde_set_prerelease(const char *path, GError **error);

@@ -63,5 +63,4 @@ typedef struct {
   guint32 metric;
   guint64 weight : 56;
   guint64 twin : 8; // Another metric that gets the same weight, plus one, or 0.
-
 } SondeTraceElement;

@@ -93,6 +93,16 @@ void sonde_output_file_end_section(SondeOutputFile *file, guint section, guint64
                   pwrite(fileno(file->stream), &entry, sizeof entry, at) == sizeof entry);
 }
 
+void sonde_output_file_write_list(SondeOutputFile *file, guint section, const void *records,
+                                  guint32 count, guint8 stride) {
+  guint64 start = sonde_output_file_align(file);
+  V4List list = {start + V4_PADDED(sizeof list), count, stride};
+  sonde_output_file_write(file, &list, sizeof list);
+  sonde_output_file_align(file);
+  sonde_output_file_write(file, records, (gsize)count * stride);
+  sonde_output_file_end_section(file, section, start);
+}
+
 gboolean sonde_output_file_end_v4(SondeOutputFile *file, const V4FileType *type, GError **error) {
   sonde_output_file_align(file);
   sonde_output_file_write(file, type->footer, V4_FOOTER_BYTES);

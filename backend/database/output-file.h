@@ -38,5 +38,9 @@ gboolean sonde_output_file_begin_v4(SondeOutputFile *file, const char *folder,
 // Enters all that was written since `start` into the table of sections.
 void sonde_output_file_end_section(SondeOutputFile *file, guint section, guint64 start);
 
+// Writes a section that is one list of records.
+void sonde_output_file_write_list(SondeOutputFile *file, guint section, const void *records,
+                                  guint32 count, guint8 stride);
+
 // Writes the footer and closes the file.
 gboolean sonde_output_file_end_v4(SondeOutputFile *file, const V4FileType *type, GError **error);

@@ -88,7 +88,7 @@ gboolean sonde_database_read_metrics(SondeDatabase *self, GError **error) {
   const V4Metrics *section =
       sonde_mapped_file_get_section(&self->meta, V4_META_METRICS, sizeof *section);
   if (section && section->metric_stride == PRERELEASE_METRIC_BYTES)
-    return sonde_mapped_file_set_prerelease(&self->meta, error);
+    return sonde_set_prerelease(self->meta.path, error);
   if (section && section->n_metrics > SONDE_MOST_READ_METRICS) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                 _("“%s” lists %u metrics, and Sonde takes at most %d metrics"), self->meta.path,

@@ -1,9 +1,6 @@
 // Reads sonde/tallies.
 #include "database-private.h"
 
-#include <gio/gio.h>
-#include <glib/gi18n.h>
-
 static gboolean read_index(SondeDatabase *self) {
   const char *start = g_mapped_file_get_contents(self->tallies);
   guint64 bytes = g_mapped_file_get_length(self->tallies), n_records;
@@ -39,10 +36,7 @@ gboolean sonde_database_read_tallies(SondeDatabase *self, GError **error) {
   g_autofree char *path = g_build_filename(self->folder, SONDE_TALLIES_FILE, NULL);
   if (!(self->tallies = g_mapped_file_new(path, FALSE, error)))
     return FALSE;
-  if (read_index(self))
-    return TRUE;
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged"), path);
-  return FALSE;
+  return read_index(self) || sonde_set_damaged(path, error);
 }
 
 guint64 sonde_database_count_tallies(const SondeDatabase *self, guint profile) {

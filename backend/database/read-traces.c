@@ -1,7 +1,6 @@
 // Reads trace.db, and the sample weights that Sonde keeps beside it.
 #include "database-private.h"
 
-#include <gio/gio.h>
 #include <glib/gi18n.h>
 #include <stdlib.h>
 
@@ -39,10 +38,8 @@ static gboolean map_weights(SondeDatabase *self, guint64 n_elements, GError **er
   self->weights = g_mapped_file_new(path, FALSE, error);
   if (!self->weights)
     return FALSE;
-  if (g_mapped_file_get_length(self->weights) == n_elements * sizeof(guint64))
-    return TRUE;
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged"), path);
-  return FALSE;
+  return g_mapped_file_get_length(self->weights) == n_elements * sizeof(guint64) ||
+         sonde_set_damaged(path, error);
 }
 
 // hpcrun traces a thread that does nothing as being in a function of this name.

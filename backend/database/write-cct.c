@@ -116,12 +116,6 @@ gboolean sonde_builder_write_cct(SondeBuilder *self, GError **error) {
                            .starts = starts};
   count_values(&transposer);
   write_blocks(&transposer, &file, n_contexts);
-
-  guint64 start = sonde_output_file_align(&file);
-  V4List list = {start + V4_PADDED(sizeof list), n_contexts, sizeof *infos};
-  sonde_output_file_write(&file, &list, sizeof list);
-  sonde_output_file_align(&file);
-  sonde_output_file_write(&file, infos, n_contexts * sizeof *infos);
-  sonde_output_file_end_section(&file, 0, start);
+  sonde_output_file_write_list(&file, 0, infos, n_contexts, sizeof *infos);
   return sonde_output_file_end_v4(&file, V4_CCT, error);
 }

@@ -143,12 +143,6 @@ gboolean sonde_builder_finish_profiles(SondeBuilder *self, GError **error) {
   for (guint i = 0; i < self->identities->len; i++)
     infos[i + 1].tuple = write_identity(file, &g_array_index(self->identities, SondeProfile, i));
   sonde_output_file_end_section(file, V4_PROFILE_TUPLES, start);
-
-  start = file->size;
-  V4List list = {start + V4_PADDED(sizeof list), self->infos->len, sizeof *infos};
-  sonde_output_file_write(file, &list, sizeof list);
-  sonde_output_file_align(file);
-  sonde_output_file_write(file, infos, self->infos->len * sizeof *infos);
-  sonde_output_file_end_section(file, V4_PROFILE_INFOS, start);
+  sonde_output_file_write_list(file, V4_PROFILE_INFOS, infos, self->infos->len, sizeof *infos);
   return sonde_output_file_end_v4(file, V4_PROFILE, error);
 }
