@@ -1,4 +1,5 @@
 """Runs that are old, damaged, hostile or too large, and analyses that are cut short."""
+import json
 import os
 import random
 import shutil
@@ -63,6 +64,13 @@ def test_cut_file_is_named_and_the_rest_opens(trial: Trial, run: Path, name: str
     before = contents(run)
     assert name in trial.sonde("report", run).stderr and trial.total() == pytest.approx(total)
     assert before.items() <= contents(run).items()
+
+
+def test_facts_of_other_metrics_are_left_out(trial: Trial, run: Path) -> None:
+    shutil.rmtree(run / "measurements")
+    path = run / "sonde/run.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"metrics": []}))
+    assert "run.json" in trial.sonde("report", run).stderr
 
 
 @pytest.mark.parametrize("side_files, pattern", [
@@ -196,13 +204,13 @@ def test_limits_hold_under_a_cap(trial: Trial, run: Path, what: str, cause: str)
 @pytest.mark.parametrize("target", fuzzing.TARGETS)
 def test_fuzz_target_takes_its_seeds_and_kept_inputs(trial: Trial, build: Path, target: str) -> None:
     need("zstd")
-    environment = fuzzing.set_up(target, trial.folder)
+    program = build / "tests" / "fuzz-targets"
+    environment = fuzzing.set_up(program, target, trial.folder)
     seeds = random.Random(3).sample(list(fuzzing.list_seeds(target, trial.folder, environment)), 10)
     for number, seed in enumerate(seeds):
         (trial.folder / f"seed-{number}").write_bytes(seed)
     # What the inputs make it print need not be text.
     quietly = '"$@" > out 2> errors || { tail -c 4000 errors | cat -v >&2; false; }'
-    trial.must("sh", "-c", quietly, "sh",
-               build / "tests" / "fuzz-targets", *trial.folder.glob("seed-*"),
+    trial.must("sh", "-c", quietly, "sh", program, *trial.folder.glob("seed-*"),
                *(fuzzing.KEPT_INPUTS / target).glob("*"), **environment)
     assert (trial.folder / "out").stat().st_size > 1000

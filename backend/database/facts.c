@@ -1,5 +1,7 @@
 #include "facts.h"
 
+#include "mapped-file.h"
+
 #include <glib/gi18n.h>
 
 enum { FACTS_VERSION = 3 };
@@ -39,6 +41,14 @@ void sonde_facts_free(SondeFacts *self) {
   g_ptr_array_unref(self->notes);
   json_object_unref(self->audit);
   g_free(self);
+}
+
+void sonde_facts_add_note(SondeFacts *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *note = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_ptr_array_add(self->notes, g_utf8_make_valid(note, -1));
 }
 
 // A reader that keeps, unlike JsonReader, the knowledge that something was missing.
@@ -93,7 +103,7 @@ static void read_list(Reader *reader, const char *member, SondeFacts *self,
 }
 
 static SondeFacts *set_damaged(const char *path, GError **error) {
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged"), path);
+  sonde_set_damaged(path, error);
   return NULL;
 }
 

@@ -18,8 +18,10 @@ gboolean sonde_output_file_open(SondeOutputFile *file, const char *folder, const
                                 GError **error) {
   file->path = g_build_filename(folder, name, NULL);
   g_autofree char *parent = g_path_get_dirname(file->path);
+  // In a run that someone has sent, a link may be waiting under that name.
+  unlink(file->path);
   if (g_mkdir_with_parents(parent, 0777) == 0)
-    file->stream = fopen(file->path, "w+e");
+    file->stream = fopen(file->path, "w+xe");
   return file->stream || sonde_set_file_error(error, _("Cannot write “%s”: %s"), file->path);
 }
 
@@ -89,6 +91,16 @@ void sonde_output_file_end_section(SondeOutputFile *file, guint section, guint64
   off_t at = (off_t)(sizeof(V4Header) + section * sizeof entry);
   check(file, fflush(file->stream) == 0 &&
                   pwrite(fileno(file->stream), &entry, sizeof entry, at) == sizeof entry);
+}
+
+void sonde_output_file_write_list(SondeOutputFile *file, guint section, const void *records,
+                                  guint32 count, guint8 stride) {
+  guint64 start = sonde_output_file_align(file);
+  V4List list = {start + V4_PADDED(sizeof list), count, stride};
+  sonde_output_file_write(file, &list, sizeof list);
+  sonde_output_file_align(file);
+  sonde_output_file_write(file, records, (gsize)count * stride);
+  sonde_output_file_end_section(file, section, start);
 }
 
 gboolean sonde_output_file_end_v4(SondeOutputFile *file, const V4FileType *type, GError **error) {

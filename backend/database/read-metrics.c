@@ -68,7 +68,7 @@ static const char *find_unit(const SondeDatabase *self, guint index, const char 
 static gboolean read_descriptions(SondeDatabase *self, const V4Metrics *section) {
   const void *metrics = sonde_mapped_file_get_array(
       &self->meta, section->metrics, section->n_metrics, section->metric_stride, sizeof(V4Metric));
-  if (!metrics || (self->facts && self->facts->metrics->len != section->n_metrics))
+  if (!metrics)
     return FALSE;
   for (guint i = 0; i < section->n_metrics; i++) {
     const V4Metric *stored = sonde_array_element(metrics, i, section->metric_stride);
@@ -88,7 +88,7 @@ gboolean sonde_database_read_metrics(SondeDatabase *self, GError **error) {
   const V4Metrics *section =
       sonde_mapped_file_get_section(&self->meta, V4_META_METRICS, sizeof *section);
   if (section && section->metric_stride == PRERELEASE_METRIC_BYTES)
-    return sonde_mapped_file_set_prerelease(&self->meta, error);
+    return sonde_set_prerelease(self->meta.path, error);
   if (section && section->n_metrics > SONDE_MOST_READ_METRICS) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                 _("“%s” lists %u metrics, and Sonde takes at most %d metrics"), self->meta.path,
