@@ -52,6 +52,26 @@ def test_build(trial: Trial, compiler: str) -> None:
     assert copy.read_bytes() == (PROGRAMS / "names.cpp").read_bytes()
 
 
+@pytest.mark.parametrize("inlining", ["always_inline", "noinline"])
+def test_loop_whose_only_test_is_inlined(trial: Trial, inlining: str) -> None:
+    (trial.folder / "app.c").write_text(f"""#include <stdlib.h>
+        volatile long count, limit = 1000000, rounds;
+        __attribute__(({inlining})) static void work(void) {{
+          count = 0; do count++; while (count < limit);
+        }}
+        __attribute__((always_inline)) static void leave_at_last(void) {{
+          if (++rounds == 300) exit(0);
+        }}
+        int main(void) {{
+          for (;;) {{ work(); leave_at_last(); }}
+        }}""")
+    trial.shell(f"{CC} -w app.c -o app")
+    trial.record("./app")
+    rows = trial.rows("top-down")
+    hottest = max((row for row in rows if row["name"] == "work"), key=lambda row: float(row[CPU]))
+    assert path_to(rows, hottest)[-3:] == ["main", "loop at app.c:10", "work"]
+
+
 def build_id(trial: Trial) -> str:
     found = re.search(r"Build ID: (\w+)", trial.must("readelf", "-n", "names").stdout)
     assert found

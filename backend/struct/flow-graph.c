@@ -83,6 +83,8 @@ static void make_blocks(const Maker *self, SondeFlowGraph *graph, guint *block_o
     SondeBlock *block = &g_array_index(graph->blocks, SondeBlock, block_of[i]);
     block->range.end = instruction->address + instruction->length;
     block->last_address = instruction->address;
+    if (instruction->flow == SONDE_FLOW_CALL)
+      block->call_address = instruction->address;
     block->last_flow = in_dead_padding ? SONDE_FLOW_TRAP : instruction->flow;
   }
   block_of[self->count] = graph->blocks->len;

@@ -6,6 +6,7 @@
 typedef struct {
   SondeRange range;
   guint64 last_address; // Of its last instruction.
+  guint64 call_address; // Of its last call, or 0.
   SondeFlow last_flow;
   guint first_edge, n_edges;
 } SondeBlock;

@@ -12,6 +12,7 @@
 // Where a loop stands in the source.
 typedef struct {
   const SondeInlinedCall *owner; // NULL until worked out.
+  gboolean has_source;
   SondeSourceLine source;
 } Placement;
 
@@ -150,29 +151,57 @@ static SondeSourceLine find_line_in(SondeFunctionStructure *self, const SondeInl
   return get_call_site(self, call);
 }
 
-// A loop belongs to the innermost function that holds all the branches that control it. Its line
-// is at best that of a test which both repeats and leaves it, and among equals the first.
-static const Placement *place_loop(SondeFunctionStructure *self, guint id) {
+static gboolean can_end(const SondeLoop *loop) {
+  gboolean leaves = FALSE;
+  for (guint i = 0; i < loop->controls->len; i++)
+    leaves |= g_array_index(loop->controls, SondeLoopControl, i).leaves;
+  return leaves;
+}
+
+static void widen_owner(Placement *placement, const SondeInlinedCall *call) {
+  placement->owner =
+      placement->owner ? sonde_inlined_call_find_common(placement->owner, call) : call;
+}
+
+// A loop belongs to the innermost function that holds all the branches that control it, and the
+// calls and loops inside it, which no compiler moves there. Its only test may well be inlined.
+static const SondeInlinedCall *find_owner(SondeFunctionStructure *self, guint id) {
   Placement *placement = &self->placements[id];
   if (placement->owner)
+    return placement->owner;
+  const SondeLoop *loop = sonde_loop_nest_get(self->nest, id);
+  const SondeLoopControl *controls = (const SondeLoopControl *)loop->controls->data;
+  gboolean is_endless = !can_end(loop);
+  for (guint i = 0; i < loop->controls->len; i++)
+    if (controls[i].leaves || is_endless)
+      widen_owner(placement, sonde_inline_tree_find(self->inlines, controls[i].address));
+  if (!placement->owner)
+    widen_owner(placement, sonde_inline_tree_find(self->inlines, loop->address));
+  for (guint block = 0; block < self->graph->blocks->len && placement->owner->depth; block++) {
+    guint64 call = sonde_flow_graph_get_block(self->graph, block)->call_address;
+    if (call && self->nest->loop_of_block[block] == id)
+      widen_owner(placement, sonde_inline_tree_find(self->inlines, call));
+  }
+  for (guint inner = id + 1; inner < self->nest->loops->len && placement->owner->depth; inner++)
+    if (sonde_loop_nest_get(self->nest, inner)->parent == id)
+      widen_owner(placement, find_owner(self, inner));
+  return placement->owner;
+}
+
+// Its line is at best that of a test which both repeats and leaves it, and among equals the first.
+static const Placement *place_loop(SondeFunctionStructure *self, guint id) {
+  Placement *placement = &self->placements[id];
+  if (placement->has_source)
     return placement;
+  placement->has_source = TRUE;
+  find_owner(self, id);
   const SondeLoop *loop = sonde_loop_nest_get(self->nest, id);
   const SondeLoopControl *controls = (const SondeLoopControl *)loop->controls->data;
   guint count = loop->controls->len;
-  gboolean can_end = FALSE;
-  for (guint i = 0; i < count; i++)
-    can_end |= controls[i].leaves;
-  for (guint i = 0; i < count; i++)
-    if (controls[i].leaves || !can_end) {
-      const SondeInlinedCall *call = sonde_inline_tree_find(self->inlines, controls[i].address);
-      placement->owner =
-          placement->owner ? sonde_inlined_call_find_common(placement->owner, call) : call;
-    }
-  if (!placement->owner)
-    placement->owner = sonde_inline_tree_find(self->inlines, loop->address);
+  gboolean is_endless = !can_end(loop);
   int best = -1;
   for (guint i = 0; i < count; i++) {
-    if (can_end && !controls[i].leaves)
+    if (!is_endless && !controls[i].leaves)
       continue;
     gboolean is_own;
     SondeSourceLine source = find_line_in(self, placement->owner, controls[i].address, &is_own);
