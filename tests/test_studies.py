@@ -1,6 +1,7 @@
 """Comparisons across rebuilds, their gate for CI, and scaling studies."""
 import csv
 import io
+import json
 
 import pytest
 
@@ -63,6 +64,10 @@ def test_comparison_across_a_rebuild(trial: Trial) -> None:
     changes = trial.sonde("report", trial.run_folder, "-v", "top-down", "-m", "Change")
     lines = changes.stdout.splitlines()
     assert len(lines) > 3 and "%" not in "".join(lines[:-1])
+
+    paces = [json.loads(trial.sonde("info", run, "-f", "json").stdout)["audit"]["processor_pace"]
+             for run in ("a1", "b1")]
+    assert min(paces) > 0
 
     cpu = ("--metric", "cpu TIME")
     assert gate(trial, "a1", "--to", "b1", "--fail-over", "5%") == 1

@@ -149,6 +149,10 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
   json_object_set_int_member(
       facts->audit, "vector_bits",
       sonde_run_process_get_number(survey->processes->pdata[0], "vector_bits"));
+  gint64 n_readings = add_up(survey, "pace_readings");
+  json_object_set_double_member(facts->audit, "processor_pace",
+                                n_readings ? (double)add_up(survey, "pace_sum") / (double)n_readings
+                                           : 0);
   json_object_set_double_member(facts->audit, "sampled_cpu_seconds", (double)counts->cpu_us / 1e6);
   static const char *const times[][2] = {{"real_cpu_seconds", "real_cpu_ns"},
                                          {"overhead_seconds", "overhead_ns"},

@@ -62,6 +62,7 @@ typedef struct {
   _Atomic uint64_t overhead_ns, lost_samples, slowed_samples;
   _Atomic uint64_t failed_timers, failed_fast_clocks, failed_counters, multiplexed_samples;
   _Atomic uint64_t migrations, pathless_calls, folded_paths, unknown_mpi, own_allocator;
+  _Atomic uint64_t pace_sum, pace_readings; // Rounds a microsecond, as pace.h reads them.
   SondeGpuCounts gpu;
   _Atomic uint64_t n_locked_out; // Threads that now wait for a POSIX lock.
   // The next cache line, which the program only reads while it samples.

@@ -24,7 +24,8 @@ static const struct {
     COUNT(multiplexed_samples),  COUNT(pauses),
     COUNT(migrations),           COUNT(pathless_calls),
     COUNT(unknown_mpi),          COUNT(own_allocator),
-    COUNT(folded_paths),
+    COUNT(folded_paths),         COUNT(pace_sum),
+    COUNT(pace_readings),
 #define GPU_COUNT(member)                                                                          \
   { #member, offsetof(SondeChannel, gpu.member) }
     GPU_COUNT(lost_gpu_records), GPU_COUNT(failed_gpu_starts),

@@ -7,6 +7,7 @@
 #include "counting/bookkeeper.h"
 #include "modules.h"
 #include "own-memory.h"
+#include "pace.h"
 
 #include <sched.h>
 
@@ -113,5 +114,6 @@ void sonde_sample_take(void *data) {
       sonde_blame_sample(thread, message.time_ns, weight, frames, count);
   }
   note_processor(&thread->history);
+  sonde_pace_read(channel, message.time_ns, &thread->history.paced_ns);
   rest_after(&thread->history, message.time_ns);
 }

@@ -17,7 +17,7 @@ typedef struct {
   unsigned sent; // Which of the two paths the supervisor knows.
   size_t n_sent;
   uint64_t lost[SONDE_EVENT_FIRST_COUNTER + SONDE_MAX_COUNTERS]; // Weights that found no room.
-  uint64_t last_cost_ns, rest_until_ns;
+  uint64_t last_cost_ns, rest_until_ns, paced_ns;
   int processor; // Plus one, or 0.
 } SondeSampleHistory;
 
