@@ -53,7 +53,7 @@ def test_metrics_that_differ_only_in_case(phases: Trial) -> None:
 def test_formulas_for_all_runs(phases: Trial) -> None:
     path = phases.folder / ".config" / "sonde" / "saved.ini"
     path.parent.mkdir(parents=True)
-    path.write_text("[Formula half]\nformula = $0 / 2\n[Formula other]\nformula=misses\n",
+    path.write_text("[Formula half]\nFormula = $0 / 2\n[Formula other]\nformula=misses\n",
                     "utf-8-sig", newline="\r\n")
     rows = phases.rows("functions")
     assert cost(rows, "main", "half (I)") == 16 and "other (I)" not in rows[0]

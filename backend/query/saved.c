@@ -85,7 +85,11 @@ char *sonde_saved_dup_name(const char *group) {
 }
 
 char *sonde_saved_dup_text(GKeyFile *file, const char *group, const char *key) {
+  g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
   char *text = g_key_file_get_string(file, group, key, NULL);
+  for (char **typed = keys; !text && typed && *typed; typed++)
+    if (!g_ascii_strcasecmp(*typed, key))
+      text = g_key_file_get_string(file, group, *typed, NULL);
   return text ? g_strstrip(text) : g_strdup("");
 }
 
