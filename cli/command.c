@@ -68,9 +68,9 @@ int sonde_choose(const char *option, const char *text, const char *const *names)
   return -1;
 }
 
-SondeDatabase *sonde_open_with_progress(const char *folder) {
+SondeDatabase *sonde_open_with_progress(const char *folder, const SondeAnalysisOptions *options) {
   g_autoptr(GError) error = NULL;
-  SondeDatabase *database = sonde_open_run(folder, NULL, sonde_progress_begin(), &error);
+  SondeDatabase *database = sonde_open_run(folder, options, sonde_progress_begin(), &error);
   sonde_progress_end();
   if (!database)
     sonde_fail(error, SONDE_EXIT_FAILURE);

@@ -49,7 +49,7 @@ const SondeJob *sonde_progress_begin(void);
 void sonde_progress_end(void);
 
 // Opens a run with progress. Says why, if it returns NULL.
-SondeDatabase *sonde_open_with_progress(const char *folder);
+SondeDatabase *sonde_open_with_progress(const char *folder, const SondeAnalysisOptions *options);
 void sonde_say_notes(const SondeDatabase *database);
 
 // Returns the exit status of a command that has written its result to stdout.

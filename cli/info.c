@@ -45,7 +45,7 @@ int sonde_command_info(int argc, char **argv) {
   int format = sonde_choose("--format", format_name, (const char *[]){"text", "json", NULL});
   if (format < 0)
     return SONDE_EXIT_USAGE;
-  g_autoptr(SondeDatabase) database = sonde_open_with_progress(argv[1]);
+  g_autoptr(SondeDatabase) database = sonde_open_with_progress(argv[1], NULL);
   if (!database)
     return SONDE_EXIT_FAILURE;
   if (format == JSON) {

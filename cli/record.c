@@ -35,7 +35,8 @@ static void respell_options(int argc, char **argv) {
 static void analyze(const char *folder, const char *said) {
   // Nothing that goes wrong here may change the program's exit status.
   signal(SIGXFSZ, SIG_IGN);
-  g_autoptr(SondeDatabase) database = sonde_open_with_progress(folder);
+  g_autoptr(SondeDatabase) database =
+      sonde_open_with_progress(folder, &(SondeAnalysisOptions){.is_just_recorded = TRUE});
   g_autofree char *quoted = sonde_quote_word(folder);
   if (!database) {
     sonde_say(_("The measurements are safe in %s"), quoted);

@@ -241,6 +241,6 @@ int sonde_command_report(int argc, char **argv) {
   g_auto(SondeReportRequest) request = {0};
   if (!sonde_report_request_parse(&request, &argc, &argv))
     return SONDE_EXIT_USAGE;
-  g_autoptr(SondeDatabase) database = sonde_open_with_progress(argv[1]);
+  g_autoptr(SondeDatabase) database = sonde_open_with_progress(argv[1], NULL);
   return database ? report(&request, database) : SONDE_EXIT_FAILURE;
 }

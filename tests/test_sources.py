@@ -38,6 +38,13 @@ def test_own_run_keeps_its_sources(trial: Trial, script: str, words: list[str]) 
     assert WITHHELD not in trial.sonde(*words).stderr and has_copy(trial.folder / words[-1])
 
 
+def test_record_takes_its_sources_whatever_the_times_of_its_files(trial: Trial) -> None:
+    record(trial)
+    trial.run_folder = trial.folder / "touched"
+    trial.record("sh", "-c", "./app; sleep 0.7; chmod g+w touched/measurements/*.samples")
+    assert has_copy(trial.run_folder)
+
+
 def test_copy_of_an_analysed_run_keeps_its_sources(trial: Trial) -> None:
     record(trial)
     trial.sonde("analyze", "run")

@@ -107,7 +107,9 @@ static gboolean build(const Analysis *self, const char *draft, const SondeDataba
   return check_improves_on(self, facts, old, error) &&
          sonde_job_advance(self->job, _("Writing the database"), 0, 1, error) &&
          sonde_copy_sources(builder, sonde_context_map_get_files(map), self->earlier, self->options,
-                            sonde_is_users_recording(survey, self->earlier, draft), error) &&
+                            self->options->is_just_recorded ||
+                                sonde_is_users_recording(survey, self->earlier, draft),
+                            error) &&
          sonde_save_machine_code(survey, draft, error) &&
          sonde_builder_finish(builder, sonde_run_process_get_fact(first, "program"), error);
 }
