@@ -1,6 +1,6 @@
 executable('sonde-gui',
     'accessible-names.c', 'batch.c', 'commands.c', 'event-picker.c', 'exporting.c', 'host.c',
-    'main.c', 'opening.c', 'output-reader.c', 'process-picker.c', 'record-page.c',
+    'main.c', 'opening.c', 'output-reader.c', 'output-view.c', 'process-picker.c', 'record-page.c',
     'record-request.c', 'recording.c', 'run-page.c', 'run.c', 'settings.c', 'shortcut-list.c',
     'shortcuts.c', 'start-page.c', 'text-size.c', 'toolkit.c', 'window-actions.c', 'window.c',
     'work.c',

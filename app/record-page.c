@@ -2,6 +2,7 @@
 
 #include "event-picker.h"
 #include "installation.h"
+#include "output-view.h"
 #include "process-picker.h"
 #include "settings.h"
 #include "toolkit.h"
@@ -19,7 +20,7 @@ struct _SondeRecordPage {
   AdwButtonContent *record_content, *stop_content;
   GtkLabel *elapsed, *status;
   GtkStack *outputs;
-  GtkTextView *output;
+  SondeOutputView *output;
   SondeRecording *recording;
   GtkSwitch *weak;
   SondeBatch *batch, *last_batch;
@@ -80,34 +81,13 @@ static void show_state(SondeRecordPage *self) {
   show_status(self, failure ? failure : state, failure != NULL);
 }
 
-static void append_output(SondeRecordPage *self, const char *text) {
-  enum { MAX_CHARACTERS = 1 << 18 };
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->output);
-  GtkAdjustment *view = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->output));
-  double page = gtk_adjustment_get_page_size(view);
-  gboolean follows = gtk_adjustment_get_value(view) + 1.5 * page >= gtk_adjustment_get_upper(view);
-  GtkTextIter start, end;
-  gtk_text_buffer_get_end_iter(buffer, &end);
-  gtk_text_buffer_insert(buffer, &end, text, -1);
-  gtk_text_buffer_get_start_iter(buffer, &start);
-  gtk_text_buffer_get_iter_at_offset(
-      buffer, &end, MAX(gtk_text_buffer_get_char_count(buffer) - MAX_CHARACTERS, 0));
-  gtk_text_buffer_delete(buffer, &start, &end);
-  gtk_text_buffer_get_end_iter(buffer, &end);
-  gtk_text_iter_set_line_offset(&end, 0);
-  gtk_text_buffer_move_mark_by_name(buffer, "last-line", &end);
-  if (follows)
-    gtk_text_view_scroll_mark_onscreen(self->output, gtk_text_buffer_get_mark(buffer, "last-line"));
-}
-
 static void on_output(SondeRecordPage *self, const char *text) {
   int seconds = (int)sonde_recording_get_elapsed_seconds(self->recording);
   g_autofree char *clock = seconds < 3600 ? g_strdup_printf("%d:%02d", seconds / 60, seconds % 60)
                                           : g_strdup_printf("%d:%02d:%02d", seconds / 3600,
                                                             seconds / 60 % 60, seconds % 60);
   gtk_label_set_text(self->elapsed, clock);
-  if (*text)
-    append_output(self, text);
+  sonde_output_view_append(self->output, text);
 }
 
 static void on_ended(SondeRecordPage *self);
@@ -198,9 +178,7 @@ void sonde_record_page_start(SondeRecordPage *self) {
   g_clear_pointer(&self->batch, sonde_batch_free);
   self->batch = g_steal_pointer(&batch);
   follow(self, recording);
-  gtk_text_buffer_set_text(gtk_text_view_get_buffer(self->output), "", 0);
-  // Or else the view finds its new extent only as it draws, too late for its scroll bars.
-  gtk_widget_queue_resize(GTK_WIDGET(self->output));
+  sonde_output_view_clear(self->output);
   gtk_stack_set_visible_child(self->outputs, self->output_scroller);
   gtk_widget_grab_focus(GTK_WIDGET(self->output));
   show_state(self);
@@ -324,6 +302,7 @@ static void sonde_record_page_class_init(SondeRecordPageClass *class) {
   gtk_widget_class_install_action(widget, "record.choose-folder", NULL, choose_folder);
 
   g_type_ensure(SONDE_TYPE_EVENT_PICKER);
+  g_type_ensure(SONDE_TYPE_OUTPUT_VIEW);
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/record-page.ui");
   for (gsize i = 0; i < SONDE_N_TYPED_FIELDS; i++)
     gtk_widget_class_bind_template_child_full(
@@ -353,11 +332,6 @@ static void sonde_record_page_class_init(SondeRecordPageClass *class) {
 
 static void sonde_record_page_init(SondeRecordPage *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->output);
-  GtkTextIter start;
-  gtk_text_buffer_get_start_iter(buffer, &start);
-  gtk_text_buffer_create_mark(buffer, "last-line", &start, TRUE);
-  gtk_text_buffer_set_enable_undo(buffer, FALSE);
   fill_from_settings(self);
   on_mode_changed(self);
 }
