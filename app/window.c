@@ -35,7 +35,7 @@ static void update_header(SondeWindow *self) {
   gtk_widget_set_visible(self->navigation, page != self->start_page);
   gboolean is_result =
       is_run && self->shows_result && !sonde_record_page_is_recording(self->record_page);
-  gtk_widget_set_visible(self->record_button, page != self->record_page);
+  gtk_widget_set_visible(self->record_button, page != self->record_page && !is_result);
   gtk_widget_set_visible(self->again_button, is_result);
   gtk_widget_set_visible(self->compare_button,
                          is_result && sonde_record_page_can_compare(self->record_page) &&
