@@ -4,6 +4,7 @@
 #include "installation.h"
 #include "record/outside/process-list.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
 #include <unistd.h>
 
@@ -33,7 +34,8 @@ static char *dup_path(const char *field) {
   return expand_home(trimmed);
 }
 
-static GStrv split(const char *const *fields, SondeField field, GError **error) {
+// With `input`, "< FILE" is taken out of the words, and that gets the file.
+static GStrv split(const char *const *fields, SondeField field, char **input, GError **error) {
   static const char *const operators[] = {"<", ">", ">>", "2>", "2>&1", "|", "&&", "&", NULL};
   g_auto(GStrv) words = NULL;
   g_autoptr(GError) failure = NULL;
@@ -44,22 +46,26 @@ static GStrv split(const char *const *fields, SondeField field, GError **error) 
     return NULL;
   }
   g_auto(GStrv) unquoted = g_strsplit(fields[field], " ", -1);
+  g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
   for (char **word = words; *word; word++) {
-    if (g_strv_contains(operators, *word) && g_strv_contains((const char **)unquoted, *word)) {
+    if (!g_strv_contains(operators, *word) || !g_strv_contains((const char **)unquoted, *word)) {
+      g_autofree char *expanded = expand_home(*word);
+      g_strv_builder_add(kept, expanded);
+    } else if (**word == '<' && word[1] && input && !*input) {
+      *input = expand_home(*++word);
+    } else {
       g_set_error(error, SONDE_FIELD_ERROR, field,
                   _("“%s” needs a shell. Record the program sh with the arguments -c 'COMMAND'"),
                   *word);
       return NULL;
     }
-    g_autofree char *typed = *word;
-    *word = expand_home(typed);
   }
-  return g_steal_pointer(&words);
+  return g_strv_builder_end(kept);
 }
 
 static gboolean read_environment(SondeRecordRequest *self, const char *const *fields,
                                  GError **error) {
-  g_auto(GStrv) entries = split(fields, SONDE_FIELD_ENVIRONMENT, error);
+  g_auto(GStrv) entries = split(fields, SONDE_FIELD_ENVIRONMENT, NULL, error);
   self->settings = g_environ_setenv(NULL, "PWD", self->working_folder, TRUE);
   for (char **entry = entries; entry && *entry; entry++) {
     g_auto(GStrv) sides = g_strsplit(*entry, "=", 2);
@@ -98,6 +104,20 @@ static void add_recorder(GStrvBuilder *command, const char *run_folder, const ch
       g_strv_builder_add_many(command, "-e", *name, NULL);
 }
 
+// A shell opens the file and becomes the command, which also works on a Flatpak's host.
+static gboolean add_input(GStrvBuilder *command, const char *working_folder, const char *input,
+                          GError **error) {
+  g_autofree char *path = g_canonicalize_filename(input, working_folder);
+  if (access(path, R_OK) != 0) {
+    g_set_error(error, SONDE_FIELD_ERROR, SONDE_FIELD_ARGUMENTS, _("Cannot read “%s”: %s"), path,
+                g_strerror(errno));
+    return FALSE;
+  }
+  g_strv_builder_add_many(command, "/bin/sh", "-c", "exec <\"$1\" && shift && exec \"$@\"", "sh",
+                          path, NULL);
+  return TRUE;
+}
+
 static gboolean read_command(SondeRecordRequest *self, const char *const *fields,
                              const char *ending, GError **error) {
   g_autofree char *program = dup_path(fields[SONDE_FIELD_PROGRAM]);
@@ -105,16 +125,16 @@ static gboolean read_command(SondeRecordRequest *self, const char *const *fields
     g_set_error_literal(error, SONDE_FIELD_ERROR, SONDE_FIELD_PROGRAM, _("Choose a program first"));
     return FALSE;
   }
-  g_auto(GStrv) launcher = split(fields, SONDE_FIELD_LAUNCHER, error);
-  g_auto(GStrv) arguments = launcher ? split(fields, SONDE_FIELD_ARGUMENTS, error) : NULL;
-  if (!arguments)
+  g_autofree char *input = NULL;
+  g_auto(GStrv) launcher = split(fields, SONDE_FIELD_LAUNCHER, NULL, error);
+  g_auto(GStrv) arguments = launcher ? split(fields, SONDE_FIELD_ARGUMENTS, &input, error) : NULL;
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  if (!arguments || (input && !add_input(command, self->working_folder, input, error)))
     return FALSE;
   g_autofree char *local = g_build_filename(self->working_folder, program, NULL);
   gboolean is_local = !strchr(program, '/') && g_file_test(local, G_FILE_TEST_IS_REGULAR) &&
                       g_file_test(local, G_FILE_TEST_IS_EXECUTABLE);
   self->run_folder = name_run(self->working_folder, program, ending);
-
-  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
   g_strv_builder_addv(command, (const char **)launcher);
   add_recorder(command, self->run_folder, fields[SONDE_FIELD_EVENTS]);
   g_strv_builder_add_many(command, "--", is_local ? local : program, NULL);

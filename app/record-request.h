@@ -1,4 +1,4 @@
-// Turns the fields of the record page into a command. No shell ever sees them.
+// Turns the fields of the record page into a command. No shell ever interprets them.
 #pragma once
 
 #include <gio/gio.h>
