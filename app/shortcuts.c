@@ -100,7 +100,7 @@ static const SondeShortcut timeline_keys[] = {
     {"<Control>2", "timeline.colour::state"},
     {"<Control>5", "timeline.lower::depths", N_("Depths")},
     {"<Control>6", "timeline.lower::summary", N_("Summary")},
-    {"<Control>d", "timeline.pop-up::positions", N_("Save or return to a position")},
+    {"<Control>b", "timeline.pop-up::positions", N_("Save or return to a position")},
     {"<Control>k", "timeline.pop-up::colours", N_("Set colours")},
     {"<Control>e", "timeline.pop-up::options", N_("Options and exports")},
     {"<Control>j", "timeline.show-frame::row", N_("Go to the cursor’s row in the tree")},
