@@ -107,7 +107,7 @@ void sonde_code_pane_update_source(SondeCodePane *self) {
   sonde_work_cancel(&self->disassembling);
   g_autofree char *name = self->file ? g_path_get_basename(get_path(self)) : g_strdup("");
   g_autofree char *folder = self->file ? g_path_get_dirname(get_path(self)) : g_strdup("");
-  sonde_code_pane_set_title(self, name, folder);
+  sonde_code_pane_set_title(self, name, g_str_equal(folder, ".") ? "" : folder);
   if (!self->file)
     explain_no_source(self);
   else if (self->file == self->loaded_file)
