@@ -29,9 +29,10 @@ static void free_catalogue(gpointer data) {
   g_free(catalogue);
 }
 
+// The title has no limit of lines, as GTK 4.8 would mismeasure one narrower than an ellipsis.
 static GtkWidget *new_row(const SondeEventInfo *event) {
   GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE,
-                                "title-lines", 1, "subtitle-lines", 1, NULL);
+                                "subtitle-lines", 1, NULL);
   g_object_set(row, "title", event->name, "subtitle", event->description, "tooltip-text",
                event->description, NULL);
   return row;
