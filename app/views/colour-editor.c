@@ -77,7 +77,7 @@ static void on_add(SondeColourEditor *self) {
 }
 
 static void on_swatch(SondeColourEditor *self, GtkWidget *button) {
-  gtk_editable_set_text(self->code, gtk_widget_get_tooltip_text(button));
+  gtk_editable_set_text(self->code, g_object_get_data(G_OBJECT(button), "code"));
 }
 
 static void add_swatches(SondeColourEditor *self) {
@@ -94,6 +94,7 @@ static void add_swatches(SondeColourEditor *self) {
     GtkWidget *button =
         g_object_new(GTK_TYPE_BUTTON, "child", holder, "tooltip-text", _(names[i]), "css-classes",
                      (const char *[]){"flat", "circular", NULL}, NULL);
+    g_object_set_data_full(G_OBJECT(button), "code", g_strdup_printf("#%06x", colours[i]), g_free);
     sonde_follow(button, "clicked", on_swatch, self);
     gtk_box_append(self->swatches, button);
   }
