@@ -44,11 +44,15 @@ static void fill_visible_page(SondeRunPage *self) {
     adw_bin_set_child(page, new_content(self, page));
 }
 
+// A page of plain text takes the focus on its scroller. Else GTK would hand that to the header bar,
+// where Enter leaves the run.
 static void focus_visible_page(SondeRunPage *self) {
   fill_visible_page(self);
-  if (self->run && gtk_widget_get_root(GTK_WIDGET(self)))
-    gtk_widget_grab_focus(
-        adw_bin_get_child(ADW_BIN(adw_view_stack_get_visible_child(self->pages))));
+  if (!self->run || !gtk_widget_get_root(GTK_WIDGET(self)))
+    return;
+  GtkWidget *page = adw_bin_get_child(ADW_BIN(adw_view_stack_get_visible_child(self->pages)));
+  if (!gtk_widget_grab_focus(page) && GTK_IS_SCROLLED_WINDOW(gtk_widget_get_first_child(page)))
+    gtk_widget_grab_focus(gtk_widget_get_first_child(page));
 }
 
 static void on_sheet_changed(SondeRunPage *self) {
