@@ -42,13 +42,21 @@ static void make_scene(gpointer data, const SondeJob *) {
   self->scene.lens = sonde_lens_new(self->sheet->costs->tree, self->palette, self->focus);
 }
 
-// One at which the first row works, from the middle of the run on.
-static double choose_first_moment(const SondeScene *scene) {
+// The first that is about as busy as any: a main thread may do nothing but wait.
+static guint choose_first_row(const SondeScene *scene, const double *activity) {
+  for (guint row = 0; row < scene->rows->len; row++)
+    if (activity[g_array_index(scene->rows, guint32, row)] >= 0.5)
+      return row;
+  return 0;
+}
+
+// One at which the row works, from the middle of the run on.
+static double choose_first_moment(const SondeScene *scene, guint row) {
   enum { N_PROBES = 64 };
   SondeCell cells[N_PROBES] = {0};
   g_autoptr(SondeProbes) probes = sonde_probes_new(0, scene->viewport.to_ns, N_PROBES);
   if (scene->rows->len)
-    sonde_scene_probe(scene, 0, probes, cells);
+    sonde_scene_probe(scene, row, probes, cells);
   guint at = N_PROBES / 2;
   for (guint i = 0; i < N_PROBES && (!cells[at] || sonde_cell_is_waiting(cells[at])); i++)
     at = (at + 1) % N_PROBES;
@@ -67,8 +75,6 @@ static void on_made(gpointer owner, gpointer data) {
   self->n_idle = done->n_idle;
   SondeViewport home = sonde_scene_get_home(&self->scene);
   self->scene.viewport = old.lens ? old.viewport : home;
-  if (!old.lens)
-    self->cursor_ns = choose_first_moment(&self->scene);
   if (old.lens && old.rows->len != self->scene.rows->len) {
     self->scene.viewport.first_row = 0;
     self->scene.viewport.end_row = home.end_row;
@@ -76,7 +82,9 @@ static void on_made(gpointer owner, gpointer data) {
   guint32 profile = old.lens && self->cursor_row < old.rows->len
                         ? g_array_index(old.rows, guint32, self->cursor_row)
                         : G_MAXUINT32;
-  self->cursor_row = 0;
+  self->cursor_row = choose_first_row(&self->scene, self->activity);
+  if (!old.lens)
+    self->cursor_ns = choose_first_moment(&self->scene, self->cursor_row);
   for (guint row = 0; row < self->scene.rows->len; row++)
     self->cursor_row =
         g_array_index(self->scene.rows, guint32, row) == profile ? row : self->cursor_row;
