@@ -80,25 +80,19 @@ static GtkWidget *new_body(SondeOverviewPage *self, SondeOverviewPart part) {
                                 sonde_overview_count_first(overview, part, 1), FALSE);
 }
 
-static GtkWidget *new_label(const char *text, const char *const *styles) {
-  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
-                      PANGO_ELLIPSIZE_END, "css-classes", styles, NULL);
-}
-
 static GtkWidget *new_section(SondeOverviewPage *self, SondeOverviewPart part) {
   const SondeOverviewHeading *heading = &sonde_overview_headings[part];
-  GtkBox *section = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
-  gtk_box_append(section, new_label(_(heading->title), (const char *[]){"heading", NULL}));
-  gtk_box_append(
-      section, new_label(_(heading->hint), (const char *[]){"dim-label", "caption", "hint", NULL}));
+  AdwPreferencesGroup *section =
+      g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", _(heading->title), "description",
+                   _(heading->hint), NULL);
   if (part == SONDE_OVERVIEW_SCALING) {
     GtkBox *plots = g_object_new(GTK_TYPE_BOX, "spacing", 18, "margin-bottom", 18, NULL);
     gtk_box_append(plots, new_chart(self, part, &sonde_speed_up_chart, G_CALLBACK(on_size_chosen)));
     gtk_box_append(plots,
                    new_chart(self, part, &sonde_efficiency_chart, G_CALLBACK(on_size_chosen)));
-    gtk_box_append(section, GTK_WIDGET(plots));
+    adw_preferences_group_add(section, GTK_WIDGET(plots));
   }
-  gtk_box_append(section, new_body(self, part));
+  adw_preferences_group_add(section, new_body(self, part));
   return GTK_WIDGET(section);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 struct _SondeParallelPage {
   AdwBin parent_instance;
   GtkWidget *content, *messages, *hint;
+  AdwPreferencesGroup *bars_section;
   GtkLabel *load_balance, *communication, *parallel;
   SondeChartView *bars, *sizes, *io_sizes, *matrix;
   AdwBin *causes, *sites, *files;
@@ -59,9 +60,9 @@ static const Figures *get_figures(const SondeParallelPage *self) {
   return self->answer.shown;
 }
 
-// A widget's section is the box that holds it with its heading.
 static void show_section(gpointer widget, const SondeListing *listing) {
-  gtk_widget_set_visible(gtk_widget_get_parent(widget), listing->rows->len > 0);
+  gtk_widget_set_visible(gtk_widget_get_ancestor(widget, ADW_TYPE_PREFERENCES_GROUP),
+                         listing->rows->len > 0);
 }
 
 static double count_ranks(const SondeListing *pairs) {
@@ -80,6 +81,12 @@ static void show_charts(SondeParallelPage *self) {
     g_autofree char *text = sonde_listing_format(balance->efficiency, 0, i);
     gtk_label_set_text(figures[i], *text ? text : "–");
   }
+  gboolean is_by_thread =
+      balance->units->rows->len &&
+      sonde_listing_get(balance->units, 0)->cells[SONDE_BALANCE_THREAD].number >= 0;
+  adw_preferences_group_set_title(self->bars_section, is_by_thread
+                                                          ? _("Where Each Thread’s Time Went")
+                                                          : _("Where Each Rank’s Time Went"));
   sonde_chart_view_show(self->bars, &sonde_balance_chart,
                         (SondeChart){balance->units, .top = sonde_balance_get_efficiency(
                                                          balance, SONDE_EFFICIENCY_ELAPSED)});
@@ -192,6 +199,7 @@ static void sonde_parallel_page_class_init(SondeParallelPageClass *class) {
   gtk_widget_class_bind_template_child(widget, SondeParallelPage, load_balance);
   gtk_widget_class_bind_template_child(widget, SondeParallelPage, communication);
   gtk_widget_class_bind_template_child(widget, SondeParallelPage, parallel);
+  gtk_widget_class_bind_template_child(widget, SondeParallelPage, bars_section);
   gtk_widget_class_bind_template_child(widget, SondeParallelPage, bars);
   gtk_widget_class_bind_template_child(widget, SondeParallelPage, sizes);
   gtk_widget_class_bind_template_child(widget, SondeParallelPage, io_sizes);
