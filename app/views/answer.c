@@ -45,10 +45,16 @@ static void refresh(gpointer page) {
   sonde_work_start(&self->finding, page, &type, g_memdup2(&found, sizeof found));
 }
 
+// The work holds the page, which is therefore not disposed when it leaves its window.
+static void give_up(gpointer page) {
+  sonde_work_cancel(&((SondeAnswer *)g_object_get_data(page, KEY))->finding);
+}
+
 void sonde_answer_follow(SondeAnswer *self, const SondeAnswerType *type, SondeRun *run,
                          gpointer page, GtkWidget *content) {
   *self = (SondeAnswer){type, run, content};
   g_object_set_data(page, KEY, self);
   sonde_follow(run, "sheet-changed", refresh, page);
   g_signal_connect_after(page, "map", G_CALLBACK(refresh), NULL);
+  g_signal_connect(page, "unrealize", G_CALLBACK(give_up), NULL);
 }

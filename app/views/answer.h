@@ -13,7 +13,7 @@ typedef struct {
   void (*show)(gpointer page); // The answer before lasts until this returns.
 } SondeAnswerType;
 
-// It lies inside its page, which holds the run and cancels `finding` when it is disposed.
+// It lies inside its page, which holds the run.
 typedef struct {
   const SondeAnswerType *type;
   SondeRun *run;

@@ -186,14 +186,8 @@ static void finalize(GObject *object) {
   G_OBJECT_CLASS(sonde_overview_page_parent_class)->finalize(object);
 }
 
-static void dispose(GObject *object) {
-  sonde_work_cancel(&SONDE_OVERVIEW_PAGE(object)->answer.finding);
-  G_OBJECT_CLASS(sonde_overview_page_parent_class)->dispose(object);
-}
-
 static void sonde_overview_page_class_init(SondeOverviewPageClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  G_OBJECT_CLASS(class)->dispose = dispose;
   G_OBJECT_CLASS(class)->finalize = finalize;
   widget->grab_focus = grab_focus;
   gtk_widget_class_set_template_from_resource(widget, "/org/sonde/Sonde/ui/overview-page.ui");

@@ -181,14 +181,8 @@ static void finalize(GObject *object) {
   G_OBJECT_CLASS(sonde_parallel_page_parent_class)->finalize(object);
 }
 
-static void dispose(GObject *object) {
-  sonde_work_cancel(&SONDE_PARALLEL_PAGE(object)->answer.finding);
-  G_OBJECT_CLASS(sonde_parallel_page_parent_class)->dispose(object);
-}
-
 static void sonde_parallel_page_class_init(SondeParallelPageClass *class) {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
-  G_OBJECT_CLASS(class)->dispose = dispose;
   G_OBJECT_CLASS(class)->finalize = finalize;
   widget->grab_focus = grab_focus;
   g_type_ensure(SONDE_TYPE_CHART_VIEW);
