@@ -1,6 +1,7 @@
 #include "event-picker.h"
 
 #include "record/events.h"
+#include "views/list-rows.h"
 
 #include <glib/gi18n.h>
 
@@ -42,8 +43,7 @@ static void on_search_changed(SondeEventPicker *self) {
   enum { MOST_ROWS = 60 }; // A processor can have thousands of native events.
   if (!self->catalogue)
     return;
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-    gtk_list_box_remove(self->list, GTK_WIDGET(row));
+  sonde_list_clear(self->list);
   guint n_found = 0;
   for (guint i = 0; i < self->catalogue->events->len; i++) {
     const SondeEventInfo *event = &g_array_index(self->catalogue->events, SondeEventInfo, i);

@@ -1,5 +1,6 @@
 #include "process-picker.h"
 
+#include "views/list-rows.h"
 #include "work.h"
 
 #include <glib/gi18n.h>
@@ -67,8 +68,7 @@ static void show_processes(SondeProcessPicker *self) {
   enum { MOST_ROWS = 100 };
   if (!self->processes)
     return;
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0));)
-    gtk_list_box_remove(self->list, GTK_WIDGET(row));
+  sonde_list_clear(self->list);
   g_autofree char *search = g_utf8_casefold(gtk_editable_get_text(self->search), -1);
   g_auto(GStrv) words = g_strsplit(g_strstrip(search), " ", -1);
   gint64 typed_pid = g_ascii_strtoll(search, NULL, 10);

@@ -94,8 +94,8 @@ static void on_ended(SondeRecordPage *self);
 
 static void follow(SondeRecordPage *self, SondeRecording *recording) {
   g_set_object(&self->recording, recording);
-  g_signal_connect_object(recording, "output", G_CALLBACK(on_output), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(recording, "ended", G_CALLBACK(on_ended), self, G_CONNECT_SWAPPED);
+  sonde_follow(recording, "output", on_output, self);
+  sonde_follow(recording, "ended", on_ended, self);
   on_output(self, "");
 }
 
@@ -273,7 +273,7 @@ static void pick_process(GSimpleAction *, GVariant *, gpointer data) {
   }
   gtk_toggle_button_set_active(self->attaches, TRUE);
   SondeProcessPicker *picker = sonde_process_picker_new(GTK_WINDOW(gtk_widget_get_root(data)));
-  g_signal_connect_object(picker, "picked", G_CALLBACK(on_process_picked), self, G_CONNECT_SWAPPED);
+  sonde_follow(picker, "picked", on_process_picked, self);
   gtk_window_present(GTK_WINDOW(picker));
 }
 

@@ -8,6 +8,6 @@
 #define SONDE_TYPE_RUN_PAGE (sonde_run_page_get_type())
 G_DECLARE_FINAL_TYPE(SondeRunPage, sonde_run_page, SONDE, RUN_PAGE, AdwBin)
 
-// Its pages are named "profile", "timeline", "stacks" and "details".
+// Its pages are named "overview", "profile", "timeline", "parallel", "stacks" and "details".
 SondeRunPage *sonde_run_page_new(SondeRun *run, const char *page);
 AdwViewStack *sonde_run_page_get_pages(SondeRunPage *page);

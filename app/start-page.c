@@ -1,5 +1,7 @@
 #include "start-page.h"
 
+#include "views/list-rows.h"
+
 struct _SondeStartPage {
   AdwBin parent_instance;
   GtkWidget *recent_group;
@@ -21,8 +23,7 @@ static GtkWidget *new_row(const char *folder) {
 }
 
 void sonde_start_page_show_recent(SondeStartPage *self, const char *const *folders) {
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->recent_list, 0));)
-    gtk_list_box_remove(self->recent_list, GTK_WIDGET(row));
+  sonde_list_clear(self->recent_list);
   gtk_widget_set_visible(self->recent_group, *folders != NULL);
   for (; *folders; folders++)
     gtk_list_box_append(self->recent_list, new_row(*folders));

@@ -1,7 +1,6 @@
 #include "window-private.h"
 
 #include "commands.h"
-
 #include "settings.h"
 
 #include <glib/gi18n.h>
@@ -184,8 +183,7 @@ static void sonde_window_init(SondeWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   sonde_follow(sonde_attach(self, gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY)), "drop",
                on_drop, self);
-  g_signal_connect_object(self->record_page, "changed", G_CALLBACK(on_recording_changed), self,
-                          G_CONNECT_SWAPPED);
+  sonde_follow(self->record_page, "changed", on_recording_changed, self);
   sonde_window_add_actions(self);
   sonde_window_show_page(self, self->start_page);
 }

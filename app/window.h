@@ -10,5 +10,5 @@ G_DECLARE_FINAL_TYPE(SondeWindow, sonde_window, SONDE, WINDOW, AdwApplicationWin
 
 SondeWindow *sonde_window_new(GtkApplication *application);
 
-// Takes the opening, and then shows its run on one of its pages, or with NULL on the profile.
+// Takes the opening, and then shows its run on one of its pages, or with NULL on the overview.
 void sonde_window_open(SondeWindow *window, SondeOpening *opening, const char *page);

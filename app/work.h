@@ -12,7 +12,7 @@ typedef struct {
   gboolean is_never_stale; // A later piece waits for it, and does not cancel it.
 } SondeWorkType;
 
-// All zero at first. It lies inside its owner, a GObject, which cancels it when it is disposed.
+// All zero at first. It lies inside its owner, a GObject, which a running piece keeps alive.
 typedef struct {
   GCancellable *running;
   const SondeWorkType *next_type;

@@ -176,10 +176,8 @@ static void free_scene(gpointer scene) {
 static void export_data(GSimpleAction *, GVariant *format, gpointer self) {
   const SondeTimeline *timeline = get_timeline(self);
   SondeSheet *sheet = timeline->run->sheet;
-  int order = timeline->order ? sonde_metrics_find(sheet->metrics, timeline->order) : -1;
-  SondeScene scene = {
-      sonde_lens_ref(timeline->scene.lens),
-      sonde_list_timeline_rows(sheet, order < 0 ? SONDE_ORDER_BY_RANK : (guint)order)};
+  SondeScene scene = {sonde_lens_ref(timeline->scene.lens),
+                      sonde_list_timeline_rows(sheet, sonde_timeline_get_order(timeline))};
   scene.viewport = sonde_scene_get_selected(&scene, sheet->costs);
   gboolean is_csv = g_str_equal(g_variant_get_string(format, NULL), "csv");
   sonde_export(self, timeline->run->database, is_csv ? "timeline.csv" : "trace.json",

@@ -102,18 +102,22 @@ static void free_making(gpointer data) {
   g_free(self);
 }
 
+guint sonde_timeline_get_order(const SondeTimeline *self) {
+  int metric = self->order ? sonde_metrics_find(self->run->sheet->metrics, self->order) : -1;
+  return metric < 0 ? SONDE_ORDER_BY_RANK : (guint)metric;
+}
+
 static void remake(SondeTimeline *self) {
   static const SondeWorkType type = {make_scene, on_made, free_making};
   SondeRun *run = self->run;
   if (!self->is_awake)
     return;
   self->focus.highlight = self->is_plain ? 0 : run->highlight;
-  int order = self->order ? sonde_metrics_find(run->sheet->metrics, self->order) : -1;
   Making making = {.sheet = sonde_sheet_ref(run->sheet),
                    .whole = sonde_costs_ref(run->whole),
                    .palette = sonde_palette_ref(run->palette),
                    .focus = self->focus,
-                   .order = order < 0 ? SONDE_ORDER_BY_RANK : (guint)order,
+                   .order = sonde_timeline_get_order(self),
                    .shows_idle = self->shows_idle,
                    .activity = self->activity,
                    .scene = self->scene.lens ? sonde_scene_copy(&self->scene) : self->scene};

@@ -40,6 +40,9 @@ void sonde_timeline_set_by_state(SondeTimeline *timeline, gboolean is_by_state);
 void sonde_timeline_set_order(SondeTimeline *timeline, const char *metric);
 void sonde_timeline_set_shows_idle(SondeTimeline *timeline, gboolean shows_idle);
 
+// A metric of the run's sheet, or SONDE_ORDER_BY_RANK.
+guint sonde_timeline_get_order(const SondeTimeline *timeline);
+
 // The rest need a lens. Call `remember` before a move that can be undone, or before a gesture.
 void sonde_timeline_remember(SondeTimeline *timeline);
 void sonde_timeline_move(SondeTimeline *timeline, SondeViewport viewport);

@@ -98,10 +98,7 @@ void sonde_tree_model_set_flush_level(SondeTreeModel *self, guint level) {
 }
 
 static void finalize(GObject *object) {
-  SondeTreeModel *self = SONDE_TREE_MODEL(object);
-
-  g_array_unref(self->visible);
-
+  g_array_unref(SONDE_TREE_MODEL(object)->visible);
   G_OBJECT_CLASS(sonde_tree_model_parent_class)->finalize(object);
 }
 
