@@ -3,10 +3,10 @@
 struct _SondeOutputView {
   GtkTextView parent_instance;
   GtkTextBuffer *buffer;
-  GtkTextMark *last_line;
   gboolean has_returned; // The last character was a carriage return.
   gboolean follows;
-  int top_line; // In sight when the last text came.
+  int top_line; // In sight at the last look.
+  guint catching_up;
 };
 
 G_DEFINE_FINAL_TYPE(SondeOutputView, sonde_output_view, GTK_TYPE_TEXT_VIEW)
@@ -20,16 +20,43 @@ void sonde_output_view_clear(SondeOutputView *self) {
   gtk_widget_queue_resize(GTK_WIDGET(self));
 }
 
-// After a burst the view lags behind the end, so only a move back tells of the user.
-static void note_scrolling(SondeOutputView *self) {
-  GtkAdjustment *view = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self));
-  double y = gtk_adjustment_get_value(view);
-  gboolean is_at_end =
-      y + 1.5 * gtk_adjustment_get_page_size(view) >= gtk_adjustment_get_upper(view);
+static int get_top_line(SondeOutputView *self, GtkAdjustment *view) {
   GtkTextIter top;
-  gtk_text_view_get_line_at_y(GTK_TEXT_VIEW(self), &top, (int)y, NULL);
-  self->follows = is_at_end || (self->follows && gtk_text_iter_get_line(&top) >= self->top_line);
-  self->top_line = gtk_text_iter_get_line(&top);
+  gtk_text_view_get_line_at_y(GTK_TEXT_VIEW(self), &top, (int)gtk_adjustment_get_value(view), NULL);
+  return gtk_text_iter_get_line(&top);
+}
+
+// The end moves away as the view measures new lines, so only a move back tells of the user.
+static gboolean catch_up(gpointer data) {
+  SondeOutputView *self = data;
+  GtkAdjustment *view = gtk_scrollable_get_vadjustment(data);
+  self->catching_up = 0;
+  self->follows &= get_top_line(self, view) >= self->top_line;
+  if (self->follows)
+    gtk_adjustment_set_value(view, gtk_adjustment_get_upper(view));
+  self->top_line = get_top_line(self, view);
+  return G_SOURCE_REMOVE;
+}
+
+// The extent may change in mid-frame, when nothing must scroll.
+static void on_extent_changed(SondeOutputView *self) {
+  if (!self->catching_up)
+    self->catching_up =
+        g_idle_add_full(G_PRIORITY_HIGH_IDLE, catch_up, g_object_ref(self), g_object_unref);
+}
+
+static void on_scrolled(SondeOutputView *self, GtkAdjustment *view) {
+  if (gtk_adjustment_get_value(view) + gtk_adjustment_get_page_size(view) <
+      gtk_adjustment_get_upper(view) - 1)
+    return;
+  self->follows = TRUE;
+  self->top_line = get_top_line(self, view);
+}
+
+static void watch_adjustment(SondeOutputView *self) {
+  GtkAdjustment *view = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self));
+  g_signal_connect_object(view, "changed", G_CALLBACK(on_extent_changed), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(view, "value-changed", G_CALLBACK(on_scrolled), self, G_CONNECT_SWAPPED);
 }
 
 static void insert(SondeOutputView *self, const char *text) {
@@ -52,8 +79,6 @@ static void insert(SondeOutputView *self, const char *text) {
   }
   gtk_text_buffer_delete(self->buffer, &start, &end);
   gtk_text_buffer_insert(self->buffer, &end, kept->str, -1);
-  gtk_text_iter_set_line_offset(&end, 0);
-  gtk_text_buffer_move_mark(self->buffer, self->last_line, &end);
 }
 
 static void drop_oldest(SondeOutputView *self) {
@@ -67,21 +92,14 @@ static void drop_oldest(SondeOutputView *self) {
 }
 
 void sonde_output_view_append(SondeOutputView *self, const char *text) {
-  if (!*text)
-    return;
-  note_scrolling(self);
   insert(self, text);
   drop_oldest(self);
-  if (self->follows)
-    gtk_text_view_scroll_mark_onscreen(GTK_TEXT_VIEW(self), self->last_line);
 }
 
 static void sonde_output_view_class_init(SondeOutputViewClass *) {}
 
 static void sonde_output_view_init(SondeOutputView *self) {
-  GtkTextIter start;
   self->buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(self));
   gtk_text_buffer_set_enable_undo(self->buffer, FALSE);
-  gtk_text_buffer_get_start_iter(self->buffer, &start);
-  self->last_line = gtk_text_buffer_create_mark(self->buffer, NULL, &start, TRUE);
+  g_signal_connect(self, "notify::vadjustment", G_CALLBACK(watch_adjustment), NULL);
 }
