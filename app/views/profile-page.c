@@ -155,7 +155,6 @@ void sonde_profile_follow_hot_path(SondeProfilePage *self) {
   guint32 row = sonde_tree_find_hot_path(
       get_tree(self), start, sonde_sheet_choose_additive(self->run->sheet, self->column));
   sonde_outline_set_expanded(state->outline, row, TRUE);
-  sonde_outline_reveal(state->outline, row);
   sonde_profile_show_tab(self);
   sonde_profile_select(self, row);
 }
