@@ -11,14 +11,6 @@
 
 static const char *const detail_names[] = {"plot", "callers", "callees", NULL};
 
-static SondeTree *get_tree(SondeProfilePage *self) {
-  return sonde_outline_get_tree(sonde_profile_get_outline(self));
-}
-
-static SondeRow get_row(SondeProfilePage *self) {
-  return sonde_tree_get_row(get_tree(self), sonde_profile_get_selected(self));
-}
-
 static void choose_tab(GSimpleAction *, GVariant *name, gpointer self) {
   sonde_profile_choose_tab(self, MAX(sonde_find_target(name, sonde_tab_names), 0));
 }
@@ -79,8 +71,9 @@ static void hide(GSimpleAction *, GVariant *what, gpointer data) {
   SondeProfilePage *self = data;
   int index =
       sonde_find_target(what, (const char *[]){"module", "self", "descendants", "both", NULL});
-  const char *module = sonde_database_get_module(self->run->database, get_row(self).scope->module);
-  g_autofree char *name = index > 0 ? g_strdup(get_row(self).scope->name)
+  const char *module =
+      sonde_database_get_module(self->run->database, sonde_profile_get_row(self).scope->module);
+  g_autofree char *name = index > 0 ? g_strdup(sonde_profile_get_row(self).scope->name)
                           : module  ? g_path_get_basename(module)
                                     : NULL;
   g_autofree char *pattern = name ? sonde_pattern_quote(name) : NULL;
@@ -110,7 +103,7 @@ static void edit_metric(GSimpleAction *, GVariant *name, gpointer self) {
 // A heading's column is one of the tree that shows.
 static void change_columns(SondeProfilePage *self, GVariant *given,
                            void (*change)(SondeColumnChoice *, const SondeMetrics *, guint)) {
-  const SondeMetrics *metrics = sonde_tree_get_sheet(get_tree(self))->metrics;
+  const SondeMetrics *metrics = sonde_tree_get_sheet(sonde_profile_get_tree(self))->metrics;
   guint column = given ? g_variant_get_uint32(given) : sonde_profile_get_column(self);
   if (sonde_column_get_metric(column) < metrics->count &&
       sonde_column_get_statistic(column) < SONDE_N_STATISTICS)
@@ -185,8 +178,8 @@ static void choose_column(GSimpleAction *, GVariant *column, gpointer data) {
 
 static void export_table(GSimpleAction *, GVariant *extent, gpointer data) {
   SondeProfilePage *self = data;
-  g_autoptr(GArray) columns =
-      sonde_column_choice_list(self->columns, sonde_tree_get_sheet(get_tree(self))->metrics);
+  g_autoptr(GArray) columns = sonde_column_choice_list(
+      self->columns, sonde_tree_get_sheet(sonde_profile_get_tree(self))->metrics);
   gboolean is_whole =
       g_str_equal(g_variant_get_string(extent, NULL), "whole") || self->tab == SONDE_TAB_FLAME;
   sonde_export_table(self, sonde_profile_get_outline(self), columns, is_whole,
@@ -201,7 +194,8 @@ static void write_folded(gpointer data, const SondeJob *job, FILE *stream, GErro
 
 static void export_folded(GSimpleAction *, GVariant *, gpointer data) {
   SondeProfilePage *self = data;
-  SondeSubject subject = sonde_subject_new(get_tree(self), 0, sonde_profile_get_column(self));
+  SondeSubject subject =
+      sonde_subject_new(sonde_profile_get_tree(self), 0, sonde_profile_get_column(self));
   sonde_export(self, self->run->database, "stacks.folded", write_folded,
                g_memdup2(&subject, sizeof subject), sonde_subject_free);
 }
@@ -271,20 +265,20 @@ void sonde_profile_update_actions(SondeProfilePage *self) {
   gboolean has_units = has_costs && sonde_column_choice_has_spread(self->columns, self->run->sheet);
   // A first estimate must not end up in a file.
   gboolean is_final = outline && !sonde_run_is_computing(self->run) &&
-                      sonde_tree_get_costs(get_tree(self)) == self->run->sheet->costs;
+                      sonde_tree_get_costs(sonde_profile_get_tree(self)) == self->run->sheet->costs;
   const struct {
     const char *name;
     gboolean is_enabled;
   } states[] = {
       {"zoom-in", row && row != sonde_outline_get_zoom(outline) &&
-                      sonde_tree_has_children(get_tree(self), row)},
+                      sonde_tree_has_children(sonde_profile_get_tree(self), row)},
       {"zoom-out", outline && sonde_outline_get_zoom(outline)},
       {"flatten", outline && !is_flame &&
                       (self->tab != SONDE_TAB_BOTTOM_UP || sonde_outline_get_zoom(outline))},
       {"unflatten", outline && sonde_outline_get_flattening(outline)},
-      {"call-site", row && get_row(self).site},
-      {"callee", row && sonde_kind_is_function(get_row(self).kind)},
-      {"hide", row && get_row(self).kind != SONDE_KIND_FILE},
+      {"call-site", row && sonde_profile_get_row(self).site},
+      {"callee", row && sonde_kind_is_function(sonde_profile_get_row(self).kind)},
+      {"hide", row && sonde_profile_get_row(self).kind != SONDE_KIND_FILE},
       {"hide-column", has_costs},
       {"add-statistics", has_units},
       {"statistics", has_units},

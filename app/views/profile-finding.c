@@ -32,8 +32,7 @@ static char *describe_place(SondeProfilePage *self, guint place) {
   guint count = self->found->len;
   g_autofree char *text = g_strdup_printf(
       count < self->most_found ? _("%u of %u") : _("%u of %u or more"), place + 1, count);
-  const SondeSheet *sheet =
-      sonde_tree_get_sheet(sonde_outline_get_tree(sonde_profile_get_outline(self)));
+  const SondeSheet *sheet = sonde_tree_get_sheet(sonde_profile_get_tree(self));
   if (self->tab != SONDE_TAB_FLAME || !sheet->costs->n_metrics)
     return g_steal_pointer(&text);
   guint metric = sonde_sheet_choose_additive(sheet, sonde_profile_get_column(self));

@@ -10,13 +10,9 @@ G_DEFINE_FINAL_TYPE(SondeProfilePage, sonde_profile_page, ADW_TYPE_BIN)
 
 const char *const sonde_tab_names[] = {"top-down", "bottom-up", "flat", "flame", NULL};
 
-static SondeTree *get_tree(SondeProfilePage *self) {
-  return sonde_outline_get_tree(sonde_profile_get_outline(self));
-}
-
 static gboolean is_current(SondeProfilePage *self) {
   return sonde_profile_get_outline(self) &&
-         sonde_tree_get_sheet(get_tree(self)) == self->run->sheet;
+         sonde_tree_get_sheet(sonde_profile_get_tree(self)) == self->run->sheet;
 }
 
 static guint carry_column(const SondeMetrics *from, guint column, const SondeSheet *to) {
@@ -27,12 +23,13 @@ static guint carry_column(const SondeMetrics *from, guint column, const SondeShe
 }
 
 guint sonde_profile_get_column(SondeProfilePage *self) {
-  return carry_column(self->metrics, self->column, sonde_tree_get_sheet(get_tree(self)));
+  return carry_column(self->metrics, self->column,
+                      sonde_tree_get_sheet(sonde_profile_get_tree(self)));
 }
 
 // A caller is shown at its call, and so is a callee that has no source itself.
 static const SondeScope *choose_place(SondeProfilePage *self) {
-  SondeRow row = sonde_tree_get_row(get_tree(self), sonde_profile_get_selected(self));
+  SondeRow row = sonde_profile_get_row(self);
   return row.site && row.site->line && (self->tab == SONDE_TAB_BOTTOM_UP || !row.scope->line)
              ? row.site
              : row.scope;
@@ -42,8 +39,9 @@ void sonde_profile_update_panes(SondeProfilePage *self, const SondeScope *place)
   sonde_profile_update_actions(self);
   if (!sonde_profile_get_outline(self))
     return;
-  g_auto(SondeSubject) subject = sonde_subject_new(get_tree(self), sonde_profile_get_selected(self),
-                                                   sonde_profile_get_column(self));
+  g_auto(SondeSubject) subject =
+      sonde_subject_new(sonde_profile_get_tree(self), sonde_profile_get_selected(self),
+                        sonde_profile_get_column(self));
   sonde_code_pane_show(self->code, &subject, place ? place : choose_place(self));
   gtk_stack_set_visible_child(
       self->details, self->detail == SONDE_DETAIL_PLOT ? (gpointer)self->plot : self->neighbours);
@@ -57,12 +55,12 @@ void sonde_profile_update_panes(SondeProfilePage *self, const SondeScope *place)
 
 // A bottom-up row is the caller, so its callee is the row above.
 void sonde_profile_show_call(SondeProfilePage *self, gboolean is_site) {
-  SondeRow row = sonde_tree_get_row(get_tree(self), sonde_profile_get_selected(self));
+  SondeRow row = sonde_profile_get_row(self);
   gboolean is_caller = self->tab == SONDE_TAB_BOTTOM_UP && row.parent;
-  sonde_profile_update_panes(self, is_site ? row.site
-                                   : is_caller
-                                       ? sonde_tree_get_row(get_tree(self), row.parent).scope
-                                       : row.scope);
+  sonde_profile_update_panes(
+      self, is_site     ? row.site
+            : is_caller ? sonde_tree_get_row(sonde_profile_get_tree(self), row.parent).scope
+                        : row.scope);
 }
 
 static void note_chosen(SondeProfilePage *self, guint32 row) {
@@ -70,7 +68,7 @@ static void note_chosen(SondeProfilePage *self, guint32 row) {
   self->tabs[self->tab].has_chosen = TRUE;
   SondeCallTree *tree = self->run->whole->tree;
   guint32 function = sonde_call_tree_find_function(
-      tree, sonde_tree_get_row(get_tree(self), row).scope - tree->scopes);
+      tree, sonde_tree_get_row(sonde_profile_get_tree(self), row).scope - tree->scopes);
   sonde_run_set_highlight(self->run,
                           tree->scopes[function].kind == SONDE_KIND_FUNCTION ? function : 0);
   sonde_profile_update_panes(self, NULL);
@@ -105,7 +103,7 @@ void sonde_profile_show_tab(SondeProfilePage *self) {
   SondeTabState *state = &self->tabs[self->tab];
   if (!state->outline)
     return;
-  const SondeSheet *sheet = sonde_tree_get_sheet(get_tree(self));
+  const SondeSheet *sheet = sonde_tree_get_sheet(sonde_profile_get_tree(self));
   gboolean is_flame = self->tab == SONDE_TAB_FLAME;
   sonde_flame_view_show(self->flame, self->run, is_flame ? state->outline : NULL,
                         sonde_sheet_choose_additive(sheet, sonde_profile_get_column(self)),
@@ -115,7 +113,8 @@ void sonde_profile_show_tab(SondeProfilePage *self) {
     sonde_tree_table_show(self->table, state->outline, columns, state->selected);
     state->selected = sonde_tree_table_get_selected(self->table);
   }
-  if (sonde_tree_count_children(get_tree(self), 0) && (!is_flame || sheet->costs->n_metrics))
+  if (sonde_tree_count_children(sonde_profile_get_tree(self), 0) &&
+      (!is_flame || sheet->costs->n_metrics))
     gtk_stack_set_visible_child(self->views, get_view(self));
   else
     show_empty(self);
@@ -152,8 +151,9 @@ void sonde_profile_follow_hot_path(SondeProfilePage *self) {
     g_autoptr(GArray) tops = sonde_outline_list_tops(state->outline);
     start = tops->len ? g_array_index(tops, guint32, 0) : 0;
   }
-  guint32 row = sonde_tree_find_hot_path(
-      get_tree(self), start, sonde_sheet_choose_additive(self->run->sheet, self->column));
+  guint32 row =
+      sonde_tree_find_hot_path(sonde_profile_get_tree(self), start,
+                               sonde_sheet_choose_additive(self->run->sheet, self->column));
   sonde_outline_set_expanded(state->outline, row, TRUE);
   sonde_profile_show_tab(self);
   sonde_profile_select(self, row);
@@ -167,7 +167,7 @@ static void settle_debts(SondeProfilePage *self) {
   SondeJump jump = self->owed_jump;
   if (jump.context)
     sonde_profile_select(
-        self, sonde_tree_find_node(get_tree(self),
+        self, sonde_tree_find_node(sonde_profile_get_tree(self),
                                    self->run->sheet->costs->tree->node_by_context[jump.context]));
   if (jump.to_call)
     sonde_profile_show_call(self, TRUE);
@@ -230,15 +230,16 @@ static void bring_up_to_date(SondeProfilePage *self) {
   sonde_work_cancel(&self->making);
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
-  if (sonde_profile_get_outline(self) && sonde_tree_get_costs(get_tree(self)) == sheet->costs) {
+  if (sonde_profile_get_outline(self) &&
+      sonde_tree_get_costs(sonde_profile_get_tree(self)) == sheet->costs) {
     if (!is_current(self))
-      sonde_tree_set_sheet(get_tree(self), sheet);
+      sonde_tree_set_sheet(sonde_profile_get_tree(self), sheet);
     settle_debts(self);
     return;
   }
   SondeTree *tree = sonde_tree_new(sheet, views[self->tab]);
   if (sonde_profile_get_outline(self))
-    sonde_tree_sort_as(tree, get_tree(self));
+    sonde_tree_sort_as(tree, sonde_profile_get_tree(self));
   Making making = {sonde_outline_new(tree),
                    sonde_column_choice_list(self->columns, sheet->metrics)};
   sonde_work_start(&self->making, self, &type, g_memdup2(&making, sizeof making));
@@ -251,7 +252,7 @@ void sonde_profile_choose_tab(SondeProfilePage *self, SondeTab tab) {
   sonde_show_action_state(self->actions, "tab", g_variant_new_string(sonde_tab_names[tab]));
   // Until its tree is there, no other tab's rows may pass for this one's.
   if (!sonde_profile_get_outline(self) ||
-      sonde_tree_get_costs(get_tree(self)) != self->run->sheet->costs) {
+      sonde_tree_get_costs(sonde_profile_get_tree(self)) != self->run->sheet->costs) {
     sonde_tree_table_show(self->table, NULL, NULL, 0);
     sonde_flame_view_show(self->flame, self->run, NULL, 0, 0, NULL);
     sonde_profile_forget_found(self);
@@ -276,9 +277,9 @@ static void on_sheet_changed(SondeProfilePage *self) {
 }
 
 static void on_sorted(SondeProfilePage *self) {
-  guint column = sonde_tree_get_sort_column(get_tree(self));
+  guint column = sonde_tree_get_sort_column(sonde_profile_get_tree(self));
   if (column != SONDE_COLUMN_NAME)
-    self->column = carry_column(sonde_tree_get_sheet(get_tree(self))->metrics,
+    self->column = carry_column(sonde_tree_get_sheet(sonde_profile_get_tree(self))->metrics,
                                 sonde_column_with(column, SONDE_STATISTIC_NONE), self->run->sheet);
   sonde_profile_forget_found(self);
   sonde_profile_update_menus(self);
@@ -288,7 +289,8 @@ static void on_sorted(SondeProfilePage *self) {
 static void on_columns_moved(SondeProfilePage *self) {
   g_autoptr(GArray) columns = sonde_tree_table_list_columns(self->table);
   if (sonde_profile_get_outline(self))
-    sonde_column_choice_set(self->columns, sonde_tree_get_sheet(get_tree(self))->metrics, columns);
+    sonde_column_choice_set(self->columns,
+                            sonde_tree_get_sheet(sonde_profile_get_tree(self))->metrics, columns);
 }
 
 static void on_popover_closed(SondeProfilePage *self) {

@@ -74,6 +74,15 @@ static inline guint32 sonde_profile_get_selected(SondeProfilePage *self) {
   return self->tabs[self->tab].selected;
 }
 
+// These two need an outline.
+static inline SondeTree *sonde_profile_get_tree(SondeProfilePage *self) {
+  return sonde_outline_get_tree(sonde_profile_get_outline(self));
+}
+
+static inline SondeRow sonde_profile_get_row(SondeProfilePage *self) {
+  return sonde_tree_get_row(sonde_profile_get_tree(self), sonde_profile_get_selected(self));
+}
+
 // The current column, among the metrics of the current tree, which may be older.
 guint sonde_profile_get_column(SondeProfilePage *self);
 
