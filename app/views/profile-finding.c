@@ -99,9 +99,9 @@ static void on_mode_changed(SondeProfilePage *self) {
 
 void sonde_profile_set_up_finding(SondeProfilePage *self) {
   // A bar that slides in gets no keys until its first frame, and drops what is typed ahead.
-  gtk_revealer_set_transition_type(
-      GTK_REVEALER(gtk_widget_get_ancestor(GTK_WIDGET(self->find_entry), GTK_TYPE_REVEALER)),
-      GTK_REVEALER_TRANSITION_TYPE_NONE);
+  // With no transition at all, it would keep its room while it is hidden.
+  gtk_revealer_set_transition_duration(
+      GTK_REVEALER(gtk_widget_get_ancestor(GTK_WIDGET(self->find_entry), GTK_TYPE_REVEALER)), 0);
   gtk_search_bar_connect_entry(self->find_bar, self->find_entry);
   sonde_profile_forget_found(self);
   sonde_follow(self->find_entry, "search-changed", on_search_changed, self);
