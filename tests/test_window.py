@@ -128,6 +128,28 @@ def test_live_output_a_look_and_stop(window: Window, trial: Trial) -> None:
     assert cost(trial.rows("functions"), "burn") == pytest.approx(0.3, abs=0.03)
 
 
+def test_input_from_a_file_and_a_progress_line(window: Window, trial: Trial) -> None:
+    (trial.folder / "my input").write_bytes(b"first\r\n10%\r50%\rdone\nlast\n")
+    window.open()
+    window.fill_form("sh", "< 'my input' -c 'head -c 11; sleep 1; cat; sleep 100'")
+    window.press("ctrl+r")
+    window.focus("^Recording$")
+    window.expect_copy("first\ndone\nlast\n$", "ctrl+a")
+    window.press("ctrl+period")
+    window.focus(r"^sh-.*\.sonde$")
+
+
+def test_compare_button_does_not_widen_the_window(window: Window) -> None:
+    window.open()
+    geometry = window.xdotool("getwindowfocus", "getwindowgeometry")
+    window.fill_form("sleep", "2")
+    for _ in range(2):
+        window.press("ctrl+r")
+        window.focus("^Recording$")
+        window.focus(r"^sleep-.*\.sonde$")
+    assert window.xdotool("getwindowfocus", "getwindowgeometry") == geometry
+
+
 def test_missing_program_stays_on_the_form(window: Window, trial: Trial) -> None:
     window.open()
     window.fill_form("no-such-program")

@@ -127,6 +127,37 @@ def test_zoom_pan_and_select_on_the_timeline(phases: Window) -> None:
     phases.quit()
 
 
+def test_return_to_a_saved_position(phases: Window) -> None:
+    phases.press("alt+3")
+    whole = read_region(phases, "In sight", 8)
+    phases.press("plus")
+    zoomed = read_region(phases, "In sight", 8, unlike=whole)
+    phases.press("ctrl+b", "Return", "Home")
+    assert read_region(phases, "In sight", 8, unlike=zoomed) == whole
+    phases.press("ctrl+b", "Tab", "Tab", "Return")
+    assert read_region(phases, "In sight", 8, unlike=whole) == zoomed
+
+
+def test_a_swatch_gives_its_own_colour(phases: Window, trial: Trial) -> None:
+    phases.press("alt+3")
+    read_region(phases, "In sight", 8)
+    phases.press("ctrl+k")
+    phases.type("solve")
+    phases.press("Tab", "Tab", "Tab", "Tab", "space")
+    phases.settle()
+    phases.press("shift+Tab", "shift+Tab", "space")
+    settings = trial.folder / ".config" / "sonde"
+    wait_for(lambda: any("ff7800" in path.read_text() for path in settings.glob("*.ini")),
+             "the orange of the second swatch")
+
+
+def test_enter_on_a_page_of_text_stays_in_the_run(phases: Window) -> None:
+    phases.press("alt+5")
+    phases.settle()
+    phases.press("Return", "Next", "Next", "Next", "Next", "alt+3")
+    assert read_region(phases, "In sight", 8) == (0, 4)
+
+
 def test_select_the_straggler_by_its_row(phases: Window) -> None:
     phases.press("alt+3")
     read_region(phases, "In sight", 8)
