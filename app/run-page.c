@@ -2,13 +2,13 @@
 
 #include "commands.h"
 #include "insight/study/study.h"
-#include "views/details-view.h"
-#include "views/overview-page.h"
-#include "views/parallel-page.h"
-#include "views/profile-page.h"
-#include "views/selection-bar.h"
-#include "views/stacks-view.h"
-#include "views/timeline-page.h"
+#include "views/answers/details-view.h"
+#include "views/answers/overview-page.h"
+#include "views/answers/parallel-page.h"
+#include "views/answers/stacks-view.h"
+#include "views/profile/profile-page.h"
+#include "views/selection/selection-bar.h"
+#include "views/timeline/timeline-page.h"
 
 #include <glib/gi18n.h>
 

@@ -1,7 +1,7 @@
 // Shared by the window and its actions.
 #pragma once
 
-#include "record-page.h"
+#include "recording/record-page.h"
 #include "run-page.h"
 #include "start-page.h"
 #include "window.h"

@@ -1,7 +1,7 @@
 // Text and bars in cells that draw themselves.
 #pragma once
 
-#include "../toolkit.h"
+#include "toolkit.h"
 
 // The size of the widget's font, in points.
 double sonde_get_em(GtkWidget *widget);

@@ -1,6 +1,6 @@
 #include "list-rows.h"
 
-#include "../toolkit.h"
+#include "toolkit.h"
 
 void sonde_list_clear(GtkListBox *list) {
   for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
