@@ -1,7 +1,6 @@
 #include "window-private.h"
 
 #include "commands.h"
-
 #include "settings.h"
 
 #include <glib/gi18n.h>
@@ -35,7 +34,7 @@ static void update_header(SondeWindow *self) {
   gtk_widget_set_visible(self->navigation, page != self->start_page);
   gboolean is_result =
       is_run && self->shows_result && !sonde_record_page_is_recording(self->record_page);
-  gtk_widget_set_visible(self->record_button, page != self->record_page);
+  gtk_widget_set_visible(self->record_button, page != self->record_page && !is_result);
   gtk_widget_set_visible(self->again_button, is_result);
   gtk_widget_set_visible(self->compare_button,
                          is_result && sonde_record_page_can_compare(self->record_page) &&
@@ -184,8 +183,7 @@ static void sonde_window_init(SondeWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   sonde_follow(sonde_attach(self, gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY)), "drop",
                on_drop, self);
-  g_signal_connect_object(self->record_page, "changed", G_CALLBACK(on_recording_changed), self,
-                          G_CONNECT_SWAPPED);
+  sonde_follow(self->record_page, "changed", on_recording_changed, self);
   sonde_window_add_actions(self);
   sonde_window_show_page(self, self->start_page);
 }
