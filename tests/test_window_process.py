@@ -22,5 +22,5 @@ def test_pick_and_record_a_process(window: Window, trial: Trial) -> None:
     (trial.run_folder,) = trial.folder.glob(".local/share/sonde/runs/*.sonde")
     rows = trial.rows("functions")
     assert cost(rows, "read_pipe") + cost(rows, "read_pipe", "Wait time (I)") > 0.1
-    assert trial.info()["profiles"] == 3
+    assert trial.info()["profiles"] == 4
     assert target.communicate("\n") == ("intact\n", "")
