@@ -56,11 +56,12 @@ def test_threads_shorter_than_a_period_above_the_tick(trial: Trial) -> None:
 
 
 @pytest.mark.alone
-def test_short_waits_add_up(trial: Trial) -> None:
+@pytest.mark.parametrize("microseconds, least", [("2000", 0.7), ("60", 0.4)])
+def test_short_waits_add_up(trial: Trial, microseconds: str, least: float) -> None:
     trial.shell(f"{CC} @/short-waits.c -o naps")
-    trial.record("./naps")
+    trial.record("./naps", microseconds)
     rows = trial.rows("functions")
-    assert 0.7 < cost(rows, "nap", WAIT) < trial.info()["elapsed"] - cost(rows, "main") + 0.05
+    assert least < cost(rows, "nap", WAIT) < trial.info()["elapsed"] - cost(rows, "main") + 0.05
 
 
 @pytest.mark.alone

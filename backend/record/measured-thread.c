@@ -126,9 +126,17 @@ guint32 sonde_measured_thread_locate(SondeMeasuredThread *self, const SondeRegis
   return node;
 }
 
+// A wait for a fast disk is over before its stack has been unwound, but not before it is copied.
 static guint32 locate(gpointer data, guint64 pc, guint64 sp) {
+  SondeMeasuredThread *self = data;
+  SondeMemory *stack =
+      sonde_remote_target_copy_stack(sonde_measured_image_get_remote(self->image), sp);
+  guint64 copied = stack->start;
+  if (!sonde_wait_watch_has_stood_still(self->watch))
+    return 0;
   SondeRegisters registers = sonde_registers_of_blocked(pc, sp);
-  return sonde_measured_thread_locate(data, &registers, NULL, &(bool){false});
+  guint32 node = sonde_measured_thread_locate(self, &registers, stack, &(bool){false});
+  return stack->start == copied || sonde_wait_watch_has_stood_still(self->watch) ? node : 0;
 }
 
 gboolean sonde_measured_thread_is_blocked_at_work(const SondeMeasuredThread *self) {

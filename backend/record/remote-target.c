@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <sys/uio.h>
 
-enum { PAGE_BYTES = 4096, WINDOW_PAGES = 2 };
+enum { PAGE_BYTES = 4096, CODE_PAGES = 2, STACK_PAGES = 4 };
 
 // An unwind table that the supervisor has made lies at an address that no process has: this, plus
 // the module's id above the low 32 bits.
@@ -17,7 +17,8 @@ enum { PAGE_BYTES = 4096, WINDOW_PAGES = 2 };
 typedef struct {
   SondeMemory memory;
   SondeRemoteTarget *target;
-  guint8 buffer[WINDOW_PAGES * PAGE_BYTES];
+  gsize n_pages;
+  guint8 buffer[STACK_PAGES * PAGE_BYTES];
 } Window;
 
 typedef struct {
@@ -41,10 +42,10 @@ static bool move_window(SondeMemory *memory, uint64_t address, size_t size) {
   Window *window = (Window *)memory;
   // A transfer may stop between two pieces, but not inside one.
   guint64 start = address / PAGE_BYTES * PAGE_BYTES;
-  struct iovec local = {window->buffer, sizeof window->buffer}, remote[WINDOW_PAGES];
-  for (gsize i = 0; i < WINDOW_PAGES; i++)
+  struct iovec local = {window->buffer, sizeof window->buffer}, remote[STACK_PAGES];
+  for (gsize i = 0; i < window->n_pages; i++)
     remote[i] = (struct iovec){(void *)(start + i * PAGE_BYTES), PAGE_BYTES};
-  gssize bytes = process_vm_readv(window->target->tid, &local, 1, remote, WINDOW_PAGES, 0);
+  gssize bytes = process_vm_readv(window->target->tid, &local, 1, remote, window->n_pages, 0);
   *memory = (SondeMemory){start, MAX(bytes, 0), window->buffer, memory->move};
   return address - start + size <= memory->size;
 }
@@ -190,6 +191,8 @@ SondeRemoteTarget *sonde_remote_target_new(pid_t pid, guint64 first_sp) {
       (SondeTarget){&self->stack.memory, &self->code.memory, find_module, confirm_module, first_sp};
   self->tid = pid;
   self->stack.target = self->code.target = self;
+  self->stack.n_pages = STACK_PAGES;
+  self->code.n_pages = CODE_PAGES;
   self->stack.memory.move = move_window;
   self->code.memory.move = move_over_code;
   self->modules = g_ptr_array_new_with_free_func(free_module);
@@ -215,10 +218,16 @@ void sonde_remote_target_outlive(SondeRemoteTarget *self) {
   self->tid = 0;
 }
 
+SondeMemory *sonde_remote_target_copy_stack(SondeRemoteTarget *self, guint64 sp) {
+  move_window(&self->stack.memory, sp, 0);
+  return &self->stack.memory;
+}
+
 gsize sonde_remote_target_unwind(SondeRemoteTarget *self, SondeRegisters registers,
                                  SondeMemory *stack, SondeFrame *frames, bool *complete) {
-  self->stack.memory.size = self->code.memory.size = 0;
-  self->base.stack = stack ? stack : &self->stack.memory;
+  self->code.memory.size = 0;
+  self->base.stack =
+      stack ? stack : sonde_remote_target_copy_stack(self, registers.values[SONDE_REGISTER_SP]);
   return sonde_unwind(&self->rules, &self->base, &registers, frames, SONDE_MAX_FRAMES, complete);
 }
 

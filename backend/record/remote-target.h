@@ -24,6 +24,10 @@ void sonde_remote_target_read_map(SondeRemoteTarget *target);
 // modules that are known.
 void sonde_remote_target_outlive(SondeRemoteTarget *target);
 
+// Copies the top of a stack at once. A read beyond that moves the copy's start. It lasts until the
+// next.
+SondeMemory *sonde_remote_target_copy_stack(SondeRemoteTarget *target, guint64 sp);
+
 // Like sonde_unwind. Without `stack`, a copy, the thread must stand still. `frames` has room for
 // SONDE_MAX_FRAMES.
 gsize sonde_remote_target_unwind(SondeRemoteTarget *target, SondeRegisters registers,

@@ -11,8 +11,8 @@ struct SondeWaitWatch {
   gboolean has_looked, expects_stops;
   gint64 start_ns, interval_ns;
 
-  gint64 time_ns; // Of the last look.
-  SondeTaskClocks clocks;
+  gint64 time_ns;                     // Of the last look.
+  SondeTaskClocks clocks, new_clocks; // Of that, and of the one under way.
   // Time blocked that no node has got. While the thread runs or is queued the kernel's clocks lag,
   // so it may be off until the thread is next seen blocked.
   gint64 debt_ns, earlier_debt_ns;
@@ -30,11 +30,19 @@ static gboolean is_in_state(const SondeWaitWatch *self, const char *states) {
   return sonde_proc_read_stat(self->pid, self->tid, &stat) && strchr(states, stat.state);
 }
 
+gboolean sonde_wait_watch_has_stood_still(const SondeWaitWatch *self) {
+  SondeTaskClocks clocks;
+  return sonde_proc_read_clocks(self->clocks_fd, &clocks) &&
+         !memcmp(&clocks, &self->new_clocks, sizeof clocks);
+}
+
 // The position is "running", or a system call with its arguments and then the two registers.
 static guint32 find_node(const SondeWaitWatch *self) {
   char text[256];
   if (!sonde_proc_read(self->position_fd, text, sizeof text))
-    return is_in_state(self, "SDTt") ? self->sink->locate_nowhere(self->data) : 0;
+    return is_in_state(self, "SDTt") && sonde_wait_watch_has_stood_still(self)
+               ? self->sink->locate_nowhere(self->data)
+               : 0;
   char *pc = strrchr(text, ' '), *sp = pc ? memrchr(text, ' ', pc - text) : NULL;
   if (!sp || !g_ascii_strtoull(pc, NULL, 16) || (self->expects_stops && !is_in_state(self, "SD")))
     return 0;
@@ -106,11 +114,8 @@ static void account(SondeWaitWatch *self, const SondeTaskClocks *clocks, gint64 
     self->unsent_ns += passed_ns;
     return;
   }
+  self->new_clocks = *clocks;
   guint32 node = find_node(self);
-  SondeTaskClocks after;
-  if (node && (!sonde_proc_read_clocks(self->clocks_fd, &after) ||
-               memcmp(&after, clocks, sizeof after) != 0))
-    node = 0; // It ran while its stack was being read.
   if (!node && !self->node && !(dispatched && has_blocked_again(self))) {
     self->unblocked_ns += blocked_ns;
     return;

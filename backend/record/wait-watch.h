@@ -6,7 +6,8 @@
 #include <sys/types.h>
 
 typedef struct {
-  // Return a node of the measurement. `locate` gets the registers of the blocked thread.
+  // Return a node of the measurement. `locate` gets the registers of the blocked thread, and
+  // gives 0 if that has moved on too soon.
   guint32 (*locate)(gpointer data, guint64 pc, guint64 sp);
   guint32 (*locate_nowhere)(gpointer data);
   void (*emit)(gpointer data, guint64 time_ns, guint64 weight_ns, guint32 node);
@@ -23,6 +24,9 @@ void sonde_wait_watch_end(SondeWaitWatch *watch, guint64 time_ns);
 
 // `interval_ns` is the usual time between two looks. While `paused`, waiting is not counted.
 void sonde_wait_watch_look(SondeWaitWatch *watch, guint64 interval_ns, gboolean paused);
+
+// During a look: whether the thread has not run since it began.
+gboolean sonde_wait_watch_has_stood_still(const SondeWaitWatch *watch);
 
 // The thread was seen running. A wait before that is emitted now, to keep the order of time.
 void sonde_wait_watch_note_running(SondeWaitWatch *watch, guint64 time_ns, guint64 cpu_ns);

@@ -1,12 +1,19 @@
 // Each wait is far shorter than the time between two looks at the thread.
 #include "hazards/hazard.h"
 
-NOINLINE static void nap(void) {
-  usleep(2000);
+#include <sys/prctl.h>
+
+NOINLINE static void nap(long microseconds) {
+  usleep(microseconds);
   NO_TAIL_CALL();
 }
 
-int main(void) {
-  for (int i = 0; i < 400; i++)
-    nap(), burn(0.0005);
+// Together they take 0.8 s.
+int main(int, char **argv) {
+  long microseconds = strtol(argv[1], NULL, 10);
+  prctl(PR_SET_TIMERSLACK, 1);
+  for (long i = 0; i < 800000 / microseconds; i++) {
+    nap(microseconds);
+    SPIN(250 * microseconds);
+  }
 }
