@@ -214,12 +214,14 @@ static void test_totals_stay(void) {
   }
 }
 
-// Milliseconds of standing in the queue, `solve`, `steady` and sleeping.
-typedef guint Times[4];
+// Milliseconds of standing in the queue, `solve`, `steady` and sleeping. Then of a second rank's
+// work, of its sleep, and of its spinning.
+typedef guint Times[7];
 
 static SondeDatabase *build_run(const Times times) {
-  static const char *const stacks[] = {"0 1g", "0 1 main solve", "0 1 main steady",
-                                       "0 1w main sleep"};
+  static const char *const stacks[] = {
+      "0 1g",          "0 1 main solve",  "0 1 main steady",     "0 1w main sleep",
+      "1 1 main help", "1 1w main sleep", "1 1 main MPI_Barrier"};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add(builder, "0 1 main");
   for (gsize i = 0; i < G_N_ELEMENTS(stacks); i++)
@@ -244,6 +246,17 @@ static void test_busy_machine(void) {
     g_autoptr(SondeOverview) overview = sonde_overview_new(sheet, NULL);
     g_test_message("%s", overview->verdict);
     g_assert_cmpint(sonde_find_regression(overview, 0.05, TRUE) >= 0, ==, cases[i].is_regression);
+  }
+}
+
+static void test_waits_for_a_queued_rank(void) {
+  static const Times base = {0, 1000, 0, 0, 1000}, spinning = {3000, 1000, 0, 0, 1000, 0, 3000},
+                     more_work = {3000, 2500, 0, 0, 1500, 4000};
+  for (int is_regression = FALSE; is_regression <= TRUE; is_regression++) {
+    g_autoptr(SondeSheet) sheet =
+        compare(build_run(base), build_run(is_regression ? more_work : spinning));
+    g_autoptr(SondeOverview) overview = sonde_overview_new(sheet, NULL);
+    g_assert_cmpint(sonde_find_regression(overview, 0.05, FALSE) >= 0, ==, is_regression);
   }
 }
 
@@ -279,6 +292,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/studies/rebuilds-match", test_rebuilds_match);
   g_test_add_func("/studies/totals-stay", test_totals_stay);
   g_test_add_func("/studies/busy-machine", test_busy_machine);
+  g_test_add_func("/studies/waits-for-a-queued-rank", test_waits_for_a_queued_rank);
   g_test_add_func("/studies/slower-processor", test_slower_processor);
   return g_test_run();
 }

@@ -141,10 +141,13 @@ static void add_metric_total(const Comparison *self, SondeListing *totals, guint
       g_strndup(metric->name, MAX(strlen(metric->name), strlen(", new")) - strlen(", new"));
   SondeSeries sides[2] = {0};
   measure(self, pair, &(SondeMember){0}, 1, SONDE_INCLUSIVE, sides);
-  for (guint group = 0; group < 2 && is_time(self, pair); group++)
-    sides[group].excess +=
-        self->hindrances[group].idle +
-        (get_pair(self, pair)->is_main == 0 ? self->hindrances[group].queued : 0);
+  for (guint group = 0; group < 2 && is_time(self, pair); group++) {
+    const SondeHindrance *hindrance = &self->hindrances[group];
+    // Of the waits that the queue has caused, CPU time holds only those that spin.
+    double spun = fmax(sides[group].mean - sonde_study_average(self->runs, group).useful, 0);
+    sides[group].excess += get_pair(self, pair)->is_main == 0 ? hindrance->idle + hindrance->queued
+                                                              : fmin(hindrance->idle, spun);
+  }
   add_total(totals, name, metric->unit, sides,
             differs(self, pair, sides) || (!pair && is_explained(self, changes, sides)));
 }
