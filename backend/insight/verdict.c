@@ -85,11 +85,15 @@ static char *blame_activity(const SondeEvidence *evidence) {
   }
   g_autofree char *name = name_dearest(evidence, most, &dearest),
                   *percent = sonde_format_percent(evidence->by_activity[most] / total);
-  if (most == SONDE_ACTIVITY_COMPUTING && dearest < 0.1 * evidence->by_activity[most])
-    return g_strdup_printf(
-        _("Computing bounds this run, with %s of the time; no function does a tenth of it."),
-        percent);
-  return g_strdup_printf(_(sentences[most]), percent, name);
+  g_autofree char *sentence =
+      most == SONDE_ACTIVITY_COMPUTING && dearest < 0.1 * evidence->by_activity[most]
+          ? g_strdup_printf(_("Computing bounds this run, with %s of the time; no function does a "
+                              "tenth of it."),
+                            percent)
+          : g_strdup_printf(_(sentences[most]), percent, name);
+  gboolean do_others_wait =
+      evidence->by_activity[SONDE_ACTIVITY_WAITING] > evidence->by_activity[most];
+  return g_strjoin(" ", sentence, do_others_wait ? _("Other threads wait meanwhile.") : NULL, NULL);
 }
 
 char *sonde_dup_verdict(const SondeEvidence *evidence, const SondeOverview *overview) {
