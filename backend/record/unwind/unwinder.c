@@ -7,6 +7,9 @@
 // A stack that goes on for longer than this is taken to be a cycle.
 enum { MAX_STEPS = 1 << 24, MAX_SIGNAL_FRAMES = 256 };
 
+// Frames differ in size, so the processor does not foresee where the walk reads next.
+enum { LOOK_AHEAD_BYTES = 1024 };
+
 // A bit for each register that outlives a call.
 static inline uint64_t get_preserved(void) {
   static const uint8_t preserved[] = SONDE_PRESERVED_REGISTERS;
@@ -136,6 +139,7 @@ take_plain_callers(SondeWalk *walk, SondeFrame *restrict frames, size_t room) {
     if (way->module != walk->module || !way->reach || cfa == sp || top > stack.size ||
         top < way->reach)
       break;
+    __builtin_prefetch(stack.bytes + top + LOOK_AHEAD_BYTES);
     memcpy(&caller, stack.bytes + top + rule->return_address.offset, sizeof caller);
     if (!(caller = sonde_arch_strip(caller)))
       break;
