@@ -115,7 +115,8 @@ def report(setting: Setting) -> None:
         for key in columns[0]:
             what, unit = key.rsplit(", ", 1)
             row(what, *(spread(figures[key], unit) for figures in columns))
-        for what, *words in (("top-down as CSV", "-v", "top-down", "-f", "csv"),
+        for what, *words in (("the overview", "-v", "summary"),
+                             ("top-down as CSV", "-v", "top-down", "-f", "csv"),
                              ("functions in 60% of the time", "-v", "functions", "--time", "{}"),
                              ("timeline as PNG", "-v", "timeline", "-f", "png")):
             row(f"`report`: {what}", *(
