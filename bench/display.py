@@ -62,8 +62,10 @@ class Screen:
         return times
 
     def find_window(self) -> Any:
+        """The main one, and no tooltip."""
         return [window for window in self.display.screen().root.query_tree().children
-                if window.get_attributes().map_state == X.IsViewable][-1]
+                if (state := window.get_attributes()).map_state == X.IsViewable
+                and not state.override_redirect][-1]
 
     def focus(self) -> None:
         self.find_window().set_input_focus(X.RevertToParent, X.CurrentTime)
