@@ -25,6 +25,7 @@ def report(trial: Trial, *options: str) -> bytes:
 def read_region(window: Window, label: str, rows: int, unlike: object = None) -> tuple[float, float]:
     """The seconds that the timeline's statistics are of, once they have changed."""
     found = (0.0, 0.0)
+    window.settle()  # They also follow each step of a drag.
 
     def has_changed() -> bool:
         nonlocal found
