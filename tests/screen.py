@@ -19,6 +19,7 @@ class Window:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.process: subprocess.Popen[str]
+        self.is_frozen = False
 
     def open(self, *arguments: str) -> None:
         self.process = self.trial.start(self.trial.command, *arguments)
@@ -38,18 +39,22 @@ class Window:
         time.sleep(0.3)
         self.settle()
 
-    def settle(self) -> None:
-        """Lets it draw, as a user does before pointing. One that animates gets three seconds."""
+    def settle(self, looks: int = 8) -> None:
+        """Lets it draw, as a user does before going on. One that animates gets three seconds."""
         quiet_looks = 0
-        for _ in range(150):
+        for _ in range(0 if self.is_frozen else 150):
+            time.sleep(0.02)
+            if self.process.poll() is not None:
+                return
             stat = Path(f"/proc/{self.process.pid}/stat").read_text()
             quiet_looks = quiet_looks + 1 if stat.rpartition(")")[2].split()[0] == "S" else 0
-            if quiet_looks == 8:
+            if quiet_looks == looks:
                 return
-            time.sleep(0.02)
 
     def press(self, *keys: str) -> None:
-        self.xdotool("key", "--delay", "120", *keys)
+        for key in keys:
+            self.xdotool("key", key)
+            self.settle(looks=5)
 
     def type(self, text: str) -> None:
         self.xdotool("type", "--", text)
@@ -58,9 +63,11 @@ class Window:
     def frozen(self) -> Iterator[None]:
         """Input arrives all at once and between two frames, as it does on a slow display."""
         self.process.send_signal(signal.SIGSTOP)
+        self.is_frozen = True
         try:
             yield
         finally:
+            self.is_frozen = False
             self.process.send_signal(signal.SIGCONT)
 
     def choose(self, path: Path) -> None:
