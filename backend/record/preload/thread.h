@@ -15,10 +15,10 @@ typedef SondeFrame SondePath[SONDE_MAX_FRAMES + SONDE_MAX_SURROUNDING_FRAMES];
 // What the thread's last samples left for the next.
 typedef struct {
   unsigned sent; // Which of the two paths the supervisor knows.
+  int processor; // Plus one, or 0.
   size_t n_sent;
   uint64_t lost[SONDE_EVENT_FIRST_COUNTER + SONDE_MAX_COUNTERS]; // Weights that found no room.
   uint64_t last_cost_ns, rest_until_ns, paced_ns;
-  int processor; // Plus one, or 0.
 } SondeSampleHistory;
 
 typedef struct SondeThread SondeThread;
