@@ -1,7 +1,7 @@
 project('sonde', 'c',
   version: '0.1.0',
   license: 'BSD-3-Clause',
-  meson_version: '>= 1.0.0',
+  meson_version: '>= 0.63.0',
   default_options: ['c_std=gnu2x', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
@@ -15,12 +15,19 @@ endif
 
 add_project_arguments(
   '-D_GNU_SOURCE',
-  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
-  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes',
                              '-Wno-missing-field-initializers'),
   language: 'c',
 )
+
+# The command keeps to the GLib of RHEL 9. The window and the unit tests may use Debian 12's.
+glib_limits = {}
+foreach part, version : {'command': '2_68', 'window': '2_74'}
+  glib_limits += {part: ['-UGLIB_VERSION_MIN_REQUIRED', '-UGLIB_VERSION_MAX_ALLOWED',
+                         '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_' + version,
+                         '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_' + version]}
+endforeach
+add_project_arguments(glib_limits['command'], language: 'c')
 
 # Installed programs find their files relative to themselves.
 prefix = get_option('prefix')
@@ -29,6 +36,7 @@ config = configuration_data()
 config.set_quoted('APP_ID', app_id)
 config.set_quoted('GETTEXT_PACKAGE', 'sonde')
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
+config.set10('SHARES_ANALYSIS', not get_option('mpi').disabled())
 foreach name, folder : {'PKGLIBDIR': pkglibdir, 'DATADIR': get_option('datadir'),
                         'LOCALEDIR': get_option('localedir')}
   relative = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
@@ -41,8 +49,12 @@ subdir('backend')
 subdir('cli')
 subdir('po')
 if get_option('gui')
-  subdir('data')
-  subdir('app')
+  if meson.version().version_compare('>= 1.0.0')
+    subdir('data')
+    subdir('app')
+  else
+    error('The window needs Meson 1.0 or later. -Dgui=false builds only the command')
+  endif
 endif
 if get_option('tests')
   subdir('tests')

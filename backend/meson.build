@@ -3,7 +3,10 @@
 #   record, struct, database -> attribute        database -> query -> insight -> picture
 
 backend_includes = include_directories('.', '..')
-gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
+gio = dependency('gio-2.0', version: '>= 2.68', include_type: 'system')
+
+# Before glibc 2.34 these are libraries of their own.
+system_libraries = [dependency('dl'), dependency('threads')]
 
 base = declare_dependency(
   link_with: static_library('base',
@@ -11,7 +14,7 @@ base = declare_dependency(
     'source-text.c', 'user-folder.c',
     include_directories: backend_includes, dependencies: gio),
   include_directories: backend_includes,
-  dependencies: [gio, cc.find_library('m')],
+  dependencies: [gio, cc.find_library('m'), system_libraries],
 )
 
 subdir('record')

@@ -38,7 +38,7 @@ int sonde_command_compare(int argc, char **argv) {
          "  sonde compare before.sonde --to after.sonde -o change && sonde view change\n"
          "  sonde compare main-*.sonde --to branch-*.sonde --fail-over 5%"),
       options};
-  g_autoptr(GPtrArray) named = folders = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  g_autoptr(GPtrArray) named = folders = g_ptr_array_new_with_free_func(g_free);
   double share = 0;
   if (!sonde_parse_options(&syntax, &argc, &argv) || !sonde_study_request_check(&request) ||
       !sonde_parse_percentage("--fail-over", limit, G_MAXDOUBLE, &share))
@@ -47,6 +47,7 @@ int sonde_command_compare(int argc, char **argv) {
     sonde_say(_("Name the runs as BASE… --to NEW…. See “sonde compare --help”"));
     return TROUBLE;
   }
+  g_ptr_array_add(named, NULL);
   request.plan.n_base = n_base;
   request.plan.metric = metric;
   g_autoptr(SondeOverview) overview =

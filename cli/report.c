@@ -165,6 +165,10 @@ SondePalette *sonde_report_new_palette(const SondeReport *self) {
 
 int sonde_report_picture(const SondeReport *self, SondePicture picture, const char *subject) {
   g_autofree char *path = sonde_installation_dup_path(SONDE_PART_PICTURES);
+  // The portable archive brings its font, as a cluster may have none.
+  g_autofree char *fonts = sonde_installation_dup_path(SONDE_PART_FONT_SETTINGS);
+  if (g_file_test(fonts, G_FILE_TEST_EXISTS))
+    g_setenv("FONTCONFIG_FILE", fonts, TRUE);
   void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   SondePictureWriter *write_picture = module ? dlsym(module, "sonde_write_picture") : NULL;
   if (!write_picture) {

@@ -22,8 +22,11 @@ int sonde_command_view(int argc, char **argv) {
     return SONDE_EXIT_USAGE;
   g_autofree char *window = sonde_installation_dup_path(SONDE_PART_WINDOW);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_add_many(builder, window, "--page", pages[chosen], NULL);
-  g_strv_builder_addv(builder, (const char **)argv + 1);
+  g_strv_builder_add(builder, window);
+  g_strv_builder_add(builder, "--page");
+  g_strv_builder_add(builder, pages[chosen]);
+  for (int i = 1; i < argc; i++)
+    g_strv_builder_add(builder, argv[i]);
   g_auto(GStrv) words = g_strv_builder_end(builder);
   execv(window, words);
   sonde_say(errno == ENOENT

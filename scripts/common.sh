@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# What the scripts share: installing Debian's packages, and building.
+# What the scripts share: installing Debian's and conda-forge's packages, and building.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/sonde
 
 build_packages=(
   gcc meson ninja-build pkg-config gettext
@@ -35,17 +36,50 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Unpacks Debian's arm64 packages, with all they need, in the user's cache and prints that folder.
-# The system's own packages and architectures stay as they are.
-unpack_arm64() {
-  local folder deb
-  folder=${XDG_CACHE_HOME:-$HOME/.cache}/sonde/arm64-$(cksum <<<"$*" | cut -d' ' -f1)
-  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+# A folder in the user's cache that is named after $1, and is another for other arguments.
+name_in_cache() {
+  echo "$cache/$1-$(cksum <<<"$*" | cut -d' ' -f1)"
+}
+
+# Installs conda-forge's packages in the user's cache and prints that folder. $1 names it, and the
+# rest goes to micromamba. The folder's last part is the prefix that --relocate-prefix may give.
+conda_prefix() {
+  local folder
+  folder=$(name_in_cache "$@")/nonexistent
+  shift
+  mkdir -p "${folder%/*}"
+  (
+    flock 9
+    [[ ! -f $folder.done ]] || exit 0
+    rm -rf "$folder"
+    micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2 &&
+      touch "$folder.done"
+  ) 9>"$folder.lock" && echo "$folder"
+}
+
+# GCC 11, as RHEL 9 has it, with the headers and libraries of the glibc $1.
+glibc_tools() {
+  local platform
+  platform=linux-$(uname -m | sed 's/x86_//')
+  conda_prefix "glibc-$1" "gxx_impl_$platform=11" "sysroot_$platform=$1"
+}
+
+# Unpacks packages of Debian's release $1 for the architecture $2, with all they need, in the user's
+# cache and prints that folder. The system's own packages and architectures stay as they are.
+unpack_debian() {
+  local folder deb mirror
+  folder=$(name_in_cache "debian-$1-$2" "$@")
+  local apt=(apt-get -qq -o APT::Architecture="$2" -o APT::Architectures="$2"
     -o Dir::State::Lists="$folder/apt/lists" -o Dir::State::status=/dev/null
+    -o Dir::Etc::SourceList="$folder/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
     -o Dir::Cache="$folder/apt" -o Debug::NoLocking=true)
   if [[ ! -d $folder/root ]]; then
     mkdir -p "$folder"/apt/{lists,archives}/partial
-    "${apt[@]}" update >&2 || true # A source without arm64 packages is no obstacle.
+    # shellcheck disable=SC2016 # apt expands it.
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$folder/apt/sources.list"
+    shift 2
+    "${apt[@]}" update >&2 || return 1
     "${apt[@]}" install -y --download-only --no-install-recommends "$@" >&2 || return 1
     for deb in "$folder"/apt/archives/*.deb; do
       dpkg-deb -x "$deb" "$folder/apt/root" || return 1

@@ -17,7 +17,7 @@ foreach name, layer : {
   'unwinder': record,
 }
   test(name, executable('test-' + name, 'unit/test-@0@.c'.format(name), dependencies: [layer, query],
-                        link_with: fixture), protocol: 'tap')
+                        link_with: fixture, c_args: glib_limits['window']), protocol: 'tap')
 endforeach
 
 test('counting', executable('test-counting', 'unit/test-counting.c',

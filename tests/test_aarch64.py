@@ -16,7 +16,7 @@ EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L"]
 def system() -> str:
     """Debian's arm64 packages, unpacked."""
     need("qemu-aarch64", "aarch64-linux-gnu-gcc", "apt-get")
-    done = subprocess.run(["bash", "-c", "source scripts/common.sh; unpack_arm64 libunwind-dev"],
+    done = subprocess.run(["bash", "-c", "source scripts/common.sh; unpack_debian bookworm arm64 libunwind-dev"],
                           cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         pytest.skip(f"libunwind for arm64 cannot be fetched: {done.stderr[-200:]}")

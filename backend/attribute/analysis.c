@@ -33,7 +33,7 @@ static Analysis prepare(const char *folder, const char *const *earlier,
                         const SondeAnalysisOptions *options, const SondeJob *job) {
   static const SondeAnalysisOptions defaults;
   Analysis self = {folder, earlier, options ? options : &defaults, job, NULL, 0};
-  self.files = sonde_list_measurements(folder, &self.bytes);
+  self.files = sonde_list_measurements(folder, self.options->known_files, &self.bytes);
   return self;
 }
 

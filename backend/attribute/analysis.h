@@ -12,6 +12,7 @@ typedef struct {
   const char *const *moves;          // OLD=NEW, for the start of a source file's path.
   SondeTeam *team;                   // Whose other members are in sonde_assist_analysis.
   gboolean is_just_recorded;         // By the caller, so its source paths are the user's own.
+  const GPtrArray *known_files; // Names of measurements that a listing may not show yet, or NULL.
 } SondeAnalysisOptions;
 
 // The folder of the run that `path` is, or is a part of. Otherwise `path` itself.

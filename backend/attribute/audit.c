@@ -101,6 +101,15 @@ static void audit_processes(SondeFacts *facts, const SondeSurvey *survey) {
   if (n_ranks < n_expected)
     sonde_facts_add_note(facts, _("Only %d of the job’s %d ranks were measured."), (int)n_ranks,
                          (int)n_expected);
+  g_autoptr(JsonArray) launchers = collect(survey, "launcher", FALSE);
+  if (json_array_get_length(launchers) && n_ranks < MAX(n_expected, 1)) {
+    const char *name = json_array_get_string_element(launchers, 0);
+    sonde_facts_add_note(
+        facts,
+        _("“%s” has started processes where Sonde cannot follow. To measure them, put “sonde "
+          "record” before the program that it starts: “%s … sonde record ./app”."),
+        name, name);
+  }
 }
 
 static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
@@ -118,8 +127,9 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
                                  "scaled up. Record fewer at once for exact counts.")},
       {"pathless_calls", N_("%d calls had more call paths than there is room for, and count under "
                             "“<no call path>”.")},
-      {"unknown_mpi", N_("%d processes use an MPI with neither Open MPI’s interface nor MPICH’s. "
-                         "They are sampled, but their MPI calls and messages are not counted.")},
+      {"unknown_mpi",
+       N_("%d processes use an MPI whose interface is not Open MPI’s, MPICH’s or the standard’s. "
+          "They are sampled, but their MPI calls and messages are not counted.")},
       {"own_allocator", N_("%d processes have their allocator in the executable, where its calls "
                            "cannot be counted. Link it as a shared library.")},
       {"folded_paths", N_("There are too many call paths to keep, so %d of them are shortened by "
@@ -194,9 +204,11 @@ void sonde_audit_run(SondeFacts *facts, const SondeSurvey *survey,
     sonde_facts_add_note(facts, _("%s. What comes before that is shown."),
                          (char *)survey->damages->pdata[i]);
   json_object_set_int_member(facts->audit, "damaged_files", survey->damages->len);
-  g_autoptr(JsonArray) notes = collect(survey, "note", FALSE);
-  for (guint i = 0; i < json_array_get_length(notes); i++)
-    sonde_facts_add_note(facts, "%s.", json_array_get_string_element(notes, i));
+  for (const char *const *key = (const char *[]){"note", "note.", NULL}; *key; key++) {
+    g_autoptr(JsonArray) notes = collect(survey, *key, FALSE);
+    for (guint i = 0; i < json_array_get_length(notes); i++)
+      sonde_facts_add_note(facts, "%s.", json_array_get_string_element(notes, i));
+  }
   audit_samples(facts, survey, counts);
   audit_events(facts, survey);
   audit_processes(facts, survey);

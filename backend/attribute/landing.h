@@ -5,7 +5,7 @@
 
 typedef struct SondeLanding SondeLanding;
 
-// Waits until no other process is at work in `folder`, which exists, and holds it from then on.
+// Waits until no other process is at work in `folder`, which exists, as far as its locks can tell.
 SondeLanding *sonde_landing_new(const char *folder, const SondeJob *job, GError **error);
 void sonde_landing_free(SondeLanding *landing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeLanding, sonde_landing_free)

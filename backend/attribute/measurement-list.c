@@ -14,9 +14,17 @@ static GArray *new_list(void) {
   return files;
 }
 
-static void list_folder(const char *path, guint run, GArray *files, guint64 *total_bytes) {
+static void list_folder(const char *path, const GPtrArray *known, guint run, GArray *files,
+                        guint64 *total_bytes) {
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+  for (const char *name; folder && (name = g_dir_read_name(folder));)
+    g_hash_table_add(names, g_strdup(name));
+  for (guint i = 0; known && i < known->len; i++)
+    g_hash_table_add(names, g_strdup(known->pdata[i]));
+  GHashTableIter all;
+  g_hash_table_iter_init(&all, names);
+  for (gpointer name; g_hash_table_iter_next(&all, &name, NULL);) {
     g_autofree char *inner = g_build_filename(path, name, NULL);
     GStatBuf status;
     if (g_str_has_suffix(name, SONDE_MEASUREMENT_SUFFIX) && g_stat(inner, &status) == 0 &&
@@ -45,12 +53,12 @@ GPtrArray *sonde_list_measurement_folders(const char *const *folders) {
   return paths;
 }
 
-GArray *sonde_list_measurements(const char *folder, guint64 *total_bytes) {
+GArray *sonde_list_measurements(const char *folder, const GPtrArray *known, guint64 *total_bytes) {
   g_autoptr(GPtrArray) paths = sonde_list_measurement_folders((const char *[]){folder, NULL});
   GArray *files = new_list();
   *total_bytes = 0;
   for (guint run = 0; run < paths->len; run++)
-    list_folder(paths->pdata[run], run, files, total_bytes);
+    list_folder(paths->pdata[run], known, run, files, total_bytes);
   g_array_sort(files, compare_files);
   return files;
 }

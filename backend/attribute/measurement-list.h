@@ -11,8 +11,9 @@ typedef struct {
   guint run;     // Which of several joined runs it belongs to, from 0.
 } SondeMeasurementFile;
 
-// SondeMeasurementFile, by run and then by name. Empty if there are none.
-GArray *sonde_list_measurements(const char *folder, guint64 *total_bytes);
+// SondeMeasurementFile, by run and then by name. Empty if there are none. `known` has names that
+// count even if a listing lacks them, or is NULL.
+GArray *sonde_list_measurements(const char *folder, const GPtrArray *known, guint64 *total_bytes);
 
 // The folders of measurements that these have, by run.
 GPtrArray *sonde_list_measurement_folders(const char *const *folders);

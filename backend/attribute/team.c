@@ -1,14 +1,11 @@
 // A message is a variant in a variant. A string stands for a failure, and () for the end.
 #include "team.h"
 
-#include "installation.h"
 #include "transport.h"
 
-#include <dlfcn.h>
 #include <glib/gi18n.h>
 
 struct SondeTeam {
-  const SondeTransport *transport;
   int member, size;
   int n_heard; // Of the last request, counting the lead itself.
   gboolean has_other_purpose;
@@ -39,37 +36,24 @@ static GVariant *get(Move *move, int rank) {
   return g_variant_get_variant(boxed);
 }
 
-// Open MPI's own plug-ins need its symbols to be global.
-static const SondeTransport *load_transport(void) {
-  gboolean is_pmix = g_getenv("OMPI_COMM_WORLD_RANK") || g_getenv("PMIX_RANK");
-  g_autofree char *path =
-      sonde_installation_dup_path(is_pmix ? SONDE_PART_OPEN_MPI : SONDE_PART_MPICH);
-  void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-  return module ? dlsym(module, "sonde_transport") : NULL;
-}
-
 SondeTeam *sonde_team_join(gint64 size, const char *purpose, GError **error) {
-  const SondeTransport *transport = load_transport();
-  if (!transport) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                _("This Sonde cannot use the launcher’s MPI (%s)"), dlerror());
+  SondeTeam team = {0};
+  if (!sonde_transport_join(&team.member, &team.size, error))
     return NULL;
-  }
-  SondeTeam team = {transport};
-  transport->join(&team.member, &team.size);
-  if (team.size != size) {
-    transport->leave();
+  // An MPI that does not know the launcher makes each process a world of its own.
+  if (size < 0 ? team.size == 1 : team.size != size) {
+    sonde_transport_leave();
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                        _("This Sonde was built with another MPI than the launcher’s"));
+                        _("The MPI library that Sonde has found is not the launcher’s"));
     return NULL;
   }
   team.n_heard = team.size;
   g_autoptr(GVariant) own = g_variant_ref_sink(g_variant_new_bytestring(purpose));
   if (team.member) {
-    g_autoptr(GVariant) leads = get(transport->broadcast, 0);
+    g_autoptr(GVariant) leads = get(sonde_transport_broadcast, 0);
     team.has_other_purpose = !g_variant_equal(own, leads);
   } else {
-    put(transport->broadcast, own);
+    put(sonde_transport_broadcast, own);
   }
   return g_memdup2(&team, sizeof team);
 }
@@ -77,7 +61,7 @@ SondeTeam *sonde_team_join(gint64 size, const char *purpose, GError **error) {
 void sonde_team_free(SondeTeam *self) {
   if (!self->member)
     sonde_team_ask(self, g_variant_new("()"));
-  self->transport->leave();
+  sonde_transport_leave();
   g_free(self);
 }
 
@@ -91,13 +75,13 @@ guint sonde_team_get_size(const SondeTeam *self) {
 
 void sonde_team_ask(SondeTeam *self, GVariant *request) {
   while (self->n_heard < self->size)
-    g_variant_unref(get(self->transport->receive, self->n_heard++));
-  put(self->transport->broadcast, request);
+    g_variant_unref(get(sonde_transport_receive, self->n_heard++));
+  put(sonde_transport_broadcast, request);
   self->n_heard = 1;
 }
 
 GVariant *sonde_team_hear_next(SondeTeam *self, GError **error) {
-  g_autoptr(GVariant) reply = get(self->transport->receive, self->n_heard++);
+  g_autoptr(GVariant) reply = get(sonde_transport_receive, self->n_heard++);
   if (!g_variant_is_of_type(reply, G_VARIANT_TYPE_STRING))
     return g_steal_pointer(&reply);
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, _("Rank %d: %s"), self->n_heard - 1,
@@ -107,13 +91,13 @@ GVariant *sonde_team_hear_next(SondeTeam *self, GError **error) {
 
 void sonde_team_serve(SondeTeam *self, SondeTeamService *service) {
   for (;;) {
-    g_autoptr(GVariant) request = get(self->transport->broadcast, 0);
+    g_autoptr(GVariant) request = get(sonde_transport_broadcast, 0);
     if (g_variant_is_of_type(request, G_VARIANT_TYPE_UNIT))
       return;
     g_autoptr(GError) error = NULL;
     GVariant *reply = self->has_other_purpose ? NULL : service(self, request, &error);
     const char *fault = error ? error->message : _("All ranks must have the same arguments");
-    put(self->transport->send,
+    put(sonde_transport_send,
         reply ? reply : g_variant_new_take_string(g_utf8_make_valid(fault, -1)));
   }
 }

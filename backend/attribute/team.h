@@ -8,7 +8,7 @@
 typedef struct SondeTeam SondeTeam;
 
 // All of the `size` processes that the launcher has started must call this, with the same
-// `purpose`. Fails where Sonde has no module for their MPI.
+// `purpose`. The size is -1 where the launcher does not say. Fails where their MPI is not found.
 SondeTeam *sonde_team_join(gint64 size, const char *purpose, GError **error);
 
 // For the lead, this sends the others home.

@@ -1,49 +1,63 @@
-// MPI ends the whole job at any error, so none is checked here.
 #include "transport.h"
 
-#include <mpi.h>
+#include "mpi-library.h"
+
+#include <dlfcn.h>
 #include <unistd.h>
 
-static void join(int *rank, int *size) {
-  MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
-  MPI_Comm_rank(MPI_COMM_WORLD, rank);
-  MPI_Comm_size(MPI_COMM_WORLD, size);
+typedef int Transfer(void *bytes, int count, SondeMpiHandle type, int rank, int tag,
+                     SondeMpiHandle comm, SondeMpiHandle *request);
+
+// A process starts MPI once.
+static SondeMpiLibrary mpi;
+
+#define FUNCTION(name, ...) ((int (*)(__VA_ARGS__))dlsym(mpi.handle, "PMPI_" #name))
+
+gboolean sonde_transport_join(int *rank, int *size, GError **error) {
+  if (!sonde_mpi_library_open(&mpi, error))
+    return FALSE;
+  FUNCTION(Init_thread, int *, char ***, int, int *)
+  (NULL, NULL, mpi.abi.thread_funneled, &(int){0});
+  FUNCTION(Comm_rank, SondeMpiHandle, int *)(mpi.abi.world, rank);
+  FUNCTION(Comm_size, SondeMpiHandle, int *)(mpi.abi.world, size);
+  return TRUE;
 }
 
-static void leave(void) {
-  MPI_Finalize();
+void sonde_transport_leave(void) {
+  FUNCTION(Finalize, void)();
 }
 
 // MPI would spin, and take the processor from a member that has work.
-static void rest_until_done(MPI_Request request) {
+static void complete(SondeMpiHandle request) {
   enum { QUICK_TRIES = 1000, REST_US = 200 };
+  int (*test)(SondeMpiHandle *, int *, intptr_t) = dlsym(mpi.handle, "PMPI_Test");
   for (int is_done = 0, tries = 0; !is_done; tries += tries < QUICK_TRIES) {
-    MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
+    test(&request, &is_done, mpi.abi.status_ignore);
     if (!is_done && tries == QUICK_TRIES)
       usleep(REST_US);
   }
 }
 
-static void broadcast(void *bytes, int count, int rank) {
-  MPI_Request request;
-  MPI_Ibcast(bytes, count, MPI_BYTE, rank, MPI_COMM_WORLD, &request);
-  rest_until_done(request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+void sonde_transport_broadcast(void *bytes, int count, int rank) {
+  SondeMpiHandle request = 0;
+  int (*start)(void *, int, SondeMpiHandle, int, SondeMpiHandle, SondeMpiHandle *) =
+      dlsym(mpi.handle, "PMPI_Ibcast");
+  start(bytes, count, mpi.abi.byte, rank, mpi.abi.world, &request);
+  complete(request);
+}
+
+static void transfer(const char *function, void *bytes, int count, int rank) {
+  SondeMpiHandle request = 0;
+  ((Transfer *)dlsym(mpi.handle, function))(bytes, count, mpi.abi.byte, rank, 0, mpi.abi.world,
+                                            &request);
+  complete(request);
 }
 
 // A synchronous send keeps replies from piling up at the lead.
-static void send_bytes(void *bytes, int count, int rank) {
-  MPI_Request request;
-  MPI_Issend(bytes, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
-  rest_until_done(request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+void sonde_transport_send(void *bytes, int count, int rank) {
+  transfer("PMPI_Issend", bytes, count, rank);
 }
 
-static void receive_bytes(void *bytes, int count, int rank) {
-  MPI_Request request;
-  MPI_Irecv(bytes, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
-  rest_until_done(request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+void sonde_transport_receive(void *bytes, int count, int rank) {
+  transfer("PMPI_Irecv", bytes, count, rank);
 }
-
-const SondeTransport sonde_transport = {join, leave, broadcast, send_bytes, receive_bytes};

@@ -42,8 +42,10 @@ void sonde_export_outline(SondeOutline *outline, const GArray *columns, SondeRec
                           const SondeJob *job, FILE *stream) {
   const SondeMetrics *metrics = sonde_tree_get_sheet(sonde_outline_get_tree(outline))->metrics;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_add_many(builder, "id", "parent", "depth", "kind", "name", "file", "line",
-                          "module", NULL);
+  static const char *const fixed[] = {"id",   "parent", "depth", "kind",
+                                      "name", "file",   "line",  "module"};
+  for (gsize i = 0; i < G_N_ELEMENTS(fixed); i++)
+    g_strv_builder_add(builder, fixed[i]);
   for (guint i = 0; i < columns->len; i++) {
     g_autofree char *name =
         sonde_metrics_dup_column_name(metrics, g_array_index(columns, guint, i));

@@ -78,7 +78,9 @@ static int compare_profiles(gconstpointer a, gconstpointer b, gpointer profiles)
 GArray *sonde_selection_list_profiles(const SondeSelection *self, const SondeDatabase *database) {
   guint count;
   const SondeProfile *profiles = sonde_database_get_profiles(database, &count);
-  const guint8 *hidden = self->hidden ? g_bytes_get_region(self->hidden, 1, 0, count) : NULL;
+  const guint8 *hidden = self->hidden && g_bytes_get_size(self->hidden) >= count
+                             ? g_bytes_get_data(self->hidden, NULL)
+                             : NULL;
   GArray *list = g_array_new(FALSE, FALSE, sizeof(guint32));
   for (guint32 i = 0; i < count; i++)
     if ((!self->ranks || sonde_set_contains(self->ranks, MAX(profiles[i].rank, 0))) &&

@@ -27,14 +27,23 @@ typedef struct {
   uint64_t config, config1, config2;
   uint64_t period; // Or a frequency.
   uint32_t type;
-  uint32_t is_frequency;
+  uint8_t is_frequency;
+  uint8_t is_for_one_core_type; // Of a hybrid processor. It rests while the thread is on another.
 } SondeCounter;
+
+// Which of the scheduler's ticks may raise a thread's signal.
+typedef enum {
+  SONDE_TICKS_ALL,  // The kernel holds the signal back until the thread has left it.
+  SONDE_TICKS_USER, // It does not, and the signal would cut a system call short.
+  SONDE_TICKS_NONE, // Nor is user time counted by ticks, so a perf event is the only clock.
+} SondeTicks;
 
 typedef struct {
   char socket_name[32];          // In the abstract namespace.
   char token[SONDE_TOKEN_BYTES]; // Anyone can reach the socket. Only our processes know this.
   uint64_t cpu_period_ns;
-  uint32_t starts_paused;
+  uint8_t starts_paused;
+  uint8_t ticks; // SondeTicks
   uint8_t counts_io, counts_heap, counts_calls, measures_gpu;
   uint32_t n_counters;
   SondeCounter counters[SONDE_MAX_COUNTERS];
@@ -67,7 +76,7 @@ typedef struct {
   _Atomic uint64_t n_locked_out; // Threads that now wait for a POSIX lock.
   // The next cache line, which the program only reads while it samples.
   _Alignas(64) _Atomic uint64_t tail; // Words drained so far, and zeroed again.
-  int64_t rank;                       // Or -1.
+  int64_t rank, n_ranks;              // Either may be -1.
   uint64_t first_sp;
   _Atomic uint64_t pauses;
   atomic_bool paused;
@@ -130,7 +139,8 @@ typedef struct {
   uint16_t n_kept; // Outer frames that are as in the thread's last sample.
   uint64_t time_ns;
   uint64_t weight;
-  uint64_t cpu_ns; // The thread's clock.
+  uint64_t cpu_ns;    // The thread's clock.
+  uint64_t kernel_ns; // CPU time besides the weight, where no tick in the kernel takes a sample.
 } SondeSampleMessage;
 
 static inline uint64_t sonde_clock_ns(clockid_t clock) {

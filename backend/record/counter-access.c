@@ -1,5 +1,6 @@
 #include "counter-access.h"
 
+#include "core-types.h"
 #include "installation.h"
 #include "perf-event.h"
 
@@ -48,7 +49,8 @@ static const SondeCounterNames *open_names(GError **error) {
   return names;
 }
 
-guint sonde_counter_find(const char *name, SondeCounter parts[SONDE_MAX_COUNTERS], GError **error) {
+static guint find_by_name(const char *name, SondeCounter parts[SONDE_MAX_COUNTERS],
+                          GError **error) {
   for (gsize i = 0; i < G_N_ELEMENTS(perf_names); i++)
     if (!g_ascii_strcasecmp(name, perf_names[i].name)) {
       parts[0] = (SondeCounter){.type = perf_names[i].type, .config = perf_names[i].config};
@@ -70,6 +72,11 @@ guint sonde_counter_find(const char *name, SondeCounter parts[SONDE_MAX_COUNTERS
     return 0;
   }
   return count;
+}
+
+guint sonde_counter_find(const char *name, SondeCounter parts[SONDE_MAX_COUNTERS], GError **error) {
+  guint count = find_by_name(name, parts, error);
+  return count ? sonde_core_types_spread(name, parts, count, error) : 0;
 }
 
 gboolean sonde_counter_explain_failure(const char *name, GError **error) {
@@ -102,7 +109,8 @@ gboolean sonde_counter_explain_failure(const char *name, GError **error) {
 }
 
 gboolean sonde_counter_try_sampling(const char *name, const SondeCounter *counter, GError **error) {
-  int fd = sonde_perf_event_open(counter);
+  struct perf_event_attr attributes = sonde_perf_event_describe(counter);
+  int fd = sonde_perf_event_open(&attributes, 0);
   return fd < 0 ? sonde_counter_explain_failure(name, error) : close(fd) == 0;
 }
 

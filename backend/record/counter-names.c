@@ -40,10 +40,10 @@ static guint find_preset(const char *name, SondeCounter *parts, GError **error) 
   g_autofree char *symbol = g_ascii_strup(name, -1);
   PAPI_event_info_t info;
   int code;
-  if (!start_papi() || PAPI_event_name_to_code(symbol, &code) != PAPI_OK ||
-      PAPI_get_event_info(code, &info) != PAPI_OK || !info.count) {
+  gboolean is_known = start_papi() && PAPI_event_name_to_code(symbol, &code) == PAPI_OK;
+  if (!is_known || PAPI_get_event_info(code, &info) != PAPI_OK || !info.count) {
     g_set_error(
-        error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+        error, G_IO_ERROR, is_known ? G_IO_ERROR_NOT_SUPPORTED : G_IO_ERROR_NOT_FOUND,
         _("PAPI has no “%s” on this machine. “sonde events” lists the events that work here"),
         name);
     return 0;

@@ -8,5 +8,7 @@ void sonde_fill_standard_descriptors(void);
 // `n_standard` descriptors, and of all inherited ones above stderr.
 void sonde_release_inherited_descriptors(int n_standard);
 
+void sonde_close_descriptors_from(int first);
+
 // The supervisor keeps a few descriptors for each thread that it watches.
 void sonde_raise_descriptor_limit(void);

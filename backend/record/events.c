@@ -1,13 +1,15 @@
 #include "events.h"
 
+#include "core-types.h"
 #include "counter-access.h"
 #include "gpu/access.h"
 #include "perf-event.h"
+#include "tick-choice.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
 
-enum { DEFAULT_HZ = 250, DEFAULT_WAIT_HZ = 50, MAX_HZ = 20000, MAX_WAIT_HZ = 1000 };
+enum { DEFAULT_WAIT_HZ = 50, MAX_HZ = 20000, MAX_WAIT_HZ = 1000 };
 enum {
   SETS_CPU_RATE = 1,
   SETS_WAIT_RATE = 2,
@@ -52,11 +54,12 @@ static guint32 add_metric(SondeEvents *self, const SondeMeasuredMetric *metric) 
 SondeEvents *sonde_events_new(void) {
   SondeEvents *self = g_new0(SondeEvents, 1);
   // Where the tick is slower than the default rate, the tick will do.
-  self->settings.cpu_period_ns = MAX(SECOND_NS / DEFAULT_HZ, sonde_tick_ns());
+  self->settings.cpu_period_ns = MAX(SONDE_USUAL_PERIOD_NS, sonde_tick_ns());
   self->wait_period_ns = SECOND_NS / DEFAULT_WAIT_HZ;
   self->rank_fraction = 1;
   self->metrics = g_array_new(FALSE, FALSE, sizeof(SondeMeasuredMetric));
   self->names = g_string_chunk_new(256);
+  self->notes = g_ptr_array_new_with_free_func(g_free);
   add_metric(self, &(SondeMeasuredMetric){"CPU time", "s", 1000000, SONDE_ROLE_RUNNING});
   add_metric(self, &(SondeMeasuredMetric){"Wait time", "s", 1000000, SONDE_ROLE_WAITING});
   return self;
@@ -65,6 +68,7 @@ SondeEvents *sonde_events_new(void) {
 void sonde_events_free(SondeEvents *self) {
   g_array_unref(self->metrics);
   g_string_chunk_free(self->names);
+  g_ptr_array_unref(self->notes);
   g_free(self);
 }
 
@@ -129,7 +133,7 @@ static gboolean add_counter(SondeEvents *self, const char *name, Rate rate, GErr
   if (!n_parts || !has_room_for(self, name, n_parts, error))
     return FALSE;
   for (guint i = 0; i < n_parts; i++) {
-    parts[i].period = rate.number ? rate.number : DEFAULT_HZ;
+    parts[i].period = rate.number ? rate.number : SECOND_NS / SONDE_USUAL_PERIOD_NS;
     parts[i].is_frequency = rate.is_frequency || !rate.number;
     if (is_clock(parts) ? !set_clock_rate(self, SETS_CPU_RATE, rate, 1, error)
                         : !sonde_counter_try_sampling(name, &parts[i], error))
@@ -137,6 +141,13 @@ static gboolean add_counter(SondeEvents *self, const char *name, Rate rate, GErr
   }
   guint32 metric = add_metric(self, &(SondeMeasuredMetric){g_string_chunk_insert(self->names, name),
                                                            "", 1, SONDE_ROLE_COUNT});
+  if (sonde_core_types_are_missed(parts, n_parts))
+    g_ptr_array_add(
+        self->notes,
+        g_strdup_printf(
+            _("“%s” is an event of one type of core, and misses what runs on this processor’s "
+              "others. Bind the program to that type, or use perf’s names, such as “cycles”"),
+            name));
   if (is_clock(parts))
     self->clock_metrics |= G_GUINT64_CONSTANT(1) << metric;
   for (guint i = 0; i < n_parts && !is_clock(parts); i++) {
@@ -178,17 +189,24 @@ gboolean sonde_events_add(SondeEvents *self, const char *text, GError **error) {
   return add_counter(self, name, rate, error);
 }
 
-char *sonde_events_settle_rate(SondeEvents *self) {
+gboolean sonde_events_error_is_mistake(const GError *error) {
+  return error->code == G_IO_ERROR_INVALID_ARGUMENT || error->code == G_IO_ERROR_NOT_FOUND;
+}
+
+void sonde_events_settle_clock(SondeEvents *self) {
   guint64 tick_ns = sonde_tick_ns();
   SondeCounter clock = sonde_perf_event_task_clock(self->settings.cpu_period_ns);
   g_autoptr(GError) error = NULL;
+  self->settings.ticks = sonde_choose_ticks();
   if (self->settings.cpu_period_ns >= tick_ns ||
       sonde_counter_try_sampling("task-clock", &clock, &error))
-    return NULL;
+    return;
   self->settings.cpu_period_ns = tick_ns;
-  return g_strdup_printf(_("Sampling at the scheduler’s tick of %u Hz, as a higher rate needs a "
-                           "perf event. %s"),
-                         (guint)(SECOND_NS / tick_ns), error->message);
+  g_ptr_array_add(
+      self->notes,
+      g_strdup_printf(_("Sampling at the scheduler’s tick of %u Hz, as a higher rate needs a "
+                        "perf event. %s"),
+                      (guint)(SECOND_NS / tick_ns), error->message));
 }
 
 static void clear_info(gpointer data) {

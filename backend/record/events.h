@@ -3,6 +3,7 @@
 
 #include "measurement.h"
 
+enum { SONDE_USUAL_PERIOD_NS = 4000000 };
 enum { SONDE_METRIC_CPU, SONDE_METRIC_WAIT };
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
   guint32 counter_metrics[SONDE_MAX_COUNTERS];
   guint64 clock_metrics; // A bit for each metric that counts CPU time in nanoseconds.
   GStringChunk *names;
+  GPtrArray *notes; // Sentences on what is not measured as it was asked for.
 } SondeEvents;
 
 // With the default events.
@@ -23,9 +25,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeEvents, sonde_events_free)
 // Refuses, with the cause and the remedy, an event that would not work on this machine.
 gboolean sonde_events_add(SondeEvents *events, const char *text, GError **error);
 
-// Call once all events are added. Where a rate above the scheduler's tick cannot be had, lowers
-// it and returns a sentence that says so. Otherwise returns NULL.
-char *sonde_events_settle_rate(SondeEvents *events);
+// Whether such a refusal would be the same on any machine.
+gboolean sonde_events_error_is_mistake(const GError *error);
+
+// Call once all events are added. Chooses the clock, and lowers a rate above the scheduler's tick
+// where that cannot be had.
+void sonde_events_settle_clock(SondeEvents *events);
 
 typedef struct {
   char *name, *description;

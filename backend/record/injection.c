@@ -3,7 +3,6 @@
 #include "file-error.h"
 #include "gpu/access.h"
 #include "installation.h"
-#include "program.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -16,20 +15,21 @@ const char *sonde_injection_describe_obstacle(SondeLoadability obstacle) {
         "it is linked statically, and either ended before Sonde found it, or an event or option "
         "needs Sonde’s library inside it");
   case SONDE_UNLOADABLE_PRIVILEGED:
-    return _("it gains privileges, so the loader keeps Sonde’s library out. Record a plain copy");
+    return _("it gains privileges, so the loader keeps Sonde’s library out. To measure it, record "
+             "a plain copy");
   case SONDE_UNLOADABLE_FOREIGN:
     return _("it is built for another processor or C library than Sonde");
+  case SONDE_UNLOADABLE_OLD_LIBC:
+    return _("it runs on a C library that is too old for this Sonde’s library. Sonde’s portable "
+             "archive works from glibc 2.28 on");
+  case SONDE_UNLOADABLE_NO_CLOCK:
+    return _("on this kernel, with tickless processors and without perf events, its signal would "
+             "disturb system calls");
+  case SONDE_UNLOADABLE_SPAWNED:
+    return _("MPI_Comm_spawn has it started by the launcher, outside the recording");
   default:
     return _("it was started where Sonde’s library could not be read");
   }
-}
-
-gboolean sonde_injection_check(const char *program, GError **error) {
-  SondeLoadability answer = sonde_loadability_check(program);
-  if (answer != SONDE_LOADABLE)
-    g_set_error(error, SONDE_PROGRAM_ERROR, SONDE_PROGRAM_NOT_RUNNABLE,
-                _("Cannot measure “%s”: %s"), program, sonde_injection_describe_obstacle(answer));
-  return answer == SONDE_LOADABLE;
 }
 
 // The loader splits its list at spaces and colons, and expands dollar signs.

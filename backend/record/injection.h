@@ -6,10 +6,7 @@
 
 #include <glib.h>
 
-// Refuses a program that the preload cannot enter.
-gboolean sonde_injection_check(const char *program, GError **error);
-
-// Why it cannot, as a translated clause.
+// Why it cannot enter one, as a translated clause.
 const char *sonde_injection_describe_obstacle(SondeLoadability obstacle);
 
 // The real path of the preload that has the wrappers for these settings, and in `loadable` one that

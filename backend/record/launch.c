@@ -29,39 +29,104 @@ static char *find_hydra_address(void) {
 }
 
 static char *join_variables(const char *first, const char *second) {
-  return g_getenv(first) ? g_strjoin(".", g_getenv(first), g_getenv(second), NULL) : NULL;
+  return g_getenv(first) ? g_strjoin(".", g_getenv(first), second ? g_getenv(second) : NULL, NULL)
+                         : NULL;
 }
 
-static char *find_job_name(const SondeRankVariables *variables, gboolean *is_readable) {
-  static const char *const pairs[][2] = {
-      {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
-      {"OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"},
-      {"PALS_APID", ""},
-      {"PMI_JOBID", ""},
-      {"PMI_KVSNAME", ""}};
-  char *name = g_str_has_prefix(variables->rank, "OMPI") ? NULL : find_hydra_address();
-  for (gsize i = 0; !name && i < G_N_ELEMENTS(pairs); i++)
-    name = join_variables(pairs[i][0], pairs[i][1]);
-  *is_readable = !name && (name = join_variables("SLURM_JOB_ID", "SLURM_STEP_ID"));
-  // An unknown launcher is the parent of all ranks, at least on one host.
-  return name ? name
-              : g_strdup_printf("%s %d %" G_GUINT64_FORMAT, g_get_host_name(), getppid(),
-                                read_stat(getppid()).start_ticks);
+// NULL under a launcher that names its job nowhere.
+static char *find_job_name(const SondeRankVariables *variables) {
+  // A variable counts if the rank's own begins with `beside`. Inner launchers come first.
+  static const struct {
+    const char *beside, *first, *second;
+  } names[] = {
+      {"OMPI", "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
+      {"OMPI", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"},
+      {"PMI_", "I_MPI_HYDRA_UUID"},
+      {"PMI_", "FLUX_JOB_ID"},
+      {"FLUX", "FLUX_JOB_ID"},
+      {"SLURM", "SLURM_JOB_ID", "SLURM_STEP_ID"},
+      {"", "PALS_APID"},
+      {"", "ALPS_APP_ID"},
+      {"PMI", "PMI_JOBID"},
+      {"PMI", "PMI_KVSNAME"},
+      {"PMIX", "PMIX_NAMESPACE"},
+  };
+  char *name = g_str_has_prefix(variables->rank, "PMI") ? find_hydra_address() : NULL;
+  for (gsize i = 0; !name && i < G_N_ELEMENTS(names); i++)
+    if (g_str_has_prefix(variables->rank, names[i].beside))
+      name = join_variables(names[i].first, names[i].second);
+  return name;
 }
 
-SondeLaunch sonde_launch_detect(void) {
+static gboolean is_on_one_host(const SondeRank *found) {
+  static const char *const local_sizes[][2] = {{"OMPI", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+                                               {"PMI_", "MPI_LOCALNRANKS"}};
+  for (gsize i = 0; i < G_N_ELEMENTS(local_sizes); i++)
+    if (g_str_has_prefix(found->variables->rank, local_sizes[i][0]) && g_getenv(local_sizes[i][1]))
+      return sonde_rank_parse(g_getenv(local_sizes[i][1])) == found->size;
+  return found->size == 1 || sonde_rank_parse(g_getenv("SLURM_STEP_NUM_NODES")) == 1 ||
+         sonde_rank_parse(g_getenv("FLUX_JOB_NNODES")) == 1;
+}
+
+// PBS ends an id with its server's name. Grid Engine's variable has a name that anyone may use.
+static char *dup_scheduler_job(void) {
+  const char *const names[] = {"FLUX_JOB_ID", "SLURM_JOB_ID",
+                               "PBS_JOBID",   "LSB_JOBID",
+                               "PJM_JOBID",   g_getenv("SGE_ROOT") ? "JOB_ID" : NULL,
+                               NULL};
+  for (const char *const *name = names; *name; name++) {
+    const char *id = g_getenv(*name);
+    if (id && strcspn(id, "."))
+      return g_strdelimit(g_strndup(id, strcspn(id, ".")), "/ \t\n", '_');
+  }
+  return NULL;
+}
+
+static SondeLaunch new_launch(SondeRank found, const char *name) {
+  SondeLaunch launch = {.rank = found.rank,
+                        .size = found.size,
+                        .is_unique = name != NULL,
+                        .scheduler_job = dup_scheduler_job(),
+                        .n_restarts = MAX(sonde_rank_parse(g_getenv("SLURM_RESTART_COUNT")), 0)};
+  g_autofree char *text =
+      g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT, name ? name : "",
+                      name ? 0 : found.size, launch.n_restarts);
+  launch.identity = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+  return launch;
+}
+
+SondeLaunch sonde_launch_new_alone(void) {
+  g_autofree char *name = g_uuid_string_random();
+  SondeLaunch launch = new_launch((SondeRank){.rank = -1, .size = -1}, name);
+  launch.label =
+      launch.scheduler_job ? g_strdup(launch.scheduler_job) : g_strdup_printf("%d", getpid());
+  return launch;
+}
+
+static char *dup_rank_label(const SondeLaunch *launch) {
   enum { LABEL_DIGITS = 8 };
-  const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
-  if (!variables)
-    return (SondeLaunch){.rank = -1, .size = -1};
-  gboolean is_readable;
-  g_autofree char *name = find_job_name(variables, &is_readable);
-  SondeLaunch launch = {.rank = sonde_rank_parse(getenv(variables->rank)),
-                        .size = sonde_rank_parse(getenv(variables->size)),
-                        .identity = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1),
-                        .has_several_programs = sonde_rank_parse(getenv("OMPI_NUM_APP_CTX")) > 1};
-  launch.label = is_readable ? g_strdelimit(g_strdup(name), "/", '_')
-                             : g_strndup(launch.identity, LABEL_DIGITS);
+  gint64 step = sonde_rank_parse(g_getenv("SLURM_STEP_ID"));
+  if (!launch->scheduler_job)
+    return g_strndup(launch->identity, LABEL_DIGITS);
+  if (launch->is_unique && step >= 0 && !g_strcmp0(launch->scheduler_job, g_getenv("SLURM_JOB_ID")))
+    return g_strdup_printf("%s.%" G_GINT64_FORMAT, launch->scheduler_job, step);
+  return g_strdup(launch->scheduler_job);
+}
+
+SondeLaunch sonde_launch_detect(const char *identity) {
+  SondeRank found = sonde_rank_find(getenv);
+  if (!found.variables && !identity)
+    return sonde_launch_new_alone();
+  g_autofree char *name = identity ? g_strdup(identity) : find_job_name(found.variables);
+  SondeLaunch launch = new_launch(found, name);
+  if (identity) {
+    g_free(launch.identity);
+    launch.identity = g_strdup(identity);
+  }
+  launch.has_outer_sonde = identity != NULL;
+  launch.is_on_one_host = found.variables && is_on_one_host(&found);
+  launch.has_several_programs = sonde_rank_parse(getenv("OMPI_NUM_APP_CTX")) > 1;
+  launch.label = dup_rank_label(&launch);
   return launch;
 }
 
@@ -73,8 +138,7 @@ static char *get_others_variable(const char *name) {
 
 gint64 sonde_launch_find_rank(pid_t pid) {
   others_environment = sonde_proc_dup_words(pid, "environ");
-  const SondeRankVariables *variables = sonde_rank_find_variables(get_others_variable);
-  gint64 rank = variables ? sonde_rank_parse(get_others_variable(variables->rank)) : -1;
+  gint64 rank = sonde_rank_find(get_others_variable).rank;
   g_clear_pointer(&others_environment, g_strfreev);
   return rank;
 }
@@ -82,37 +146,24 @@ gint64 sonde_launch_find_rank(pid_t pid) {
 void sonde_launch_clear(SondeLaunch *launch) {
   g_free(launch->identity);
   g_free(launch->label);
+  g_free(launch->scheduler_job);
 }
 
 gboolean sonde_launch_is_first(void) {
-  const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
-  return !variables || sonde_rank_parse(getenv(variables->rank)) == 0;
+  return sonde_rank_find(getenv).rank <= 0;
 }
 
 gint64 sonde_launch_count_peers(void) {
-  const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
-  if (!variables)
+  SondeRank found = sonde_rank_find(getenv);
+  if (!found.variables)
     return 1;
+  const char *name = found.variables->rank;
   g_auto(GStrv) parents = sonde_proc_dup_words(getppid(), "environ");
-  if (!g_strcmp0(g_environ_getenv(parents, variables->rank), getenv(variables->rank)))
-    return 1;
-  return MAX(sonde_rank_parse(getenv(variables->size)), 1);
+  return g_strcmp0(g_environ_getenv(parents, name), getenv(name)) ? found.size : 1;
 }
 
 // Multiples of the golden ratio spread evenly, and fall in with no layout of ranks on nodes.
-static gboolean is_chosen(gint64 rank, double fraction) {
-  return ldexp((double)((guint64)rank * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 11), -53) <
-         fraction;
-}
-
-gboolean sonde_launch_is_chosen(double fraction) {
-  const SondeRankVariables *variables = sonde_rank_find_variables(getenv);
-  return !variables || is_chosen(sonde_rank_parse(getenv(variables->rank)), fraction);
-}
-
-gint64 sonde_launch_count_chosen(const SondeLaunch *launch, double fraction) {
-  gint64 count = 0;
-  for (gint64 rank = 0; rank < launch->size; rank++)
-    count += is_chosen(rank, fraction);
-  return count;
+gboolean sonde_rank_is_chosen(gint64 rank, double fraction) {
+  return rank < 0 || ldexp((double)((guint64)rank * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 11),
+                           -53) < fraction;
 }

@@ -4,11 +4,12 @@
 #include "unwind/arch.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { HEAD_BYTES = 256, MAX_INTERPRETERS = 5 };
+enum { HEAD_BYTES = 256, LOADER_BYTES = 1024, MAX_INTERPRETERS = 5 };
 
 static bool read_at(int fd, void *into, size_t bytes, uint64_t offset) {
   return syscall(SYS_pread64, fd, into, bytes, offset) > 0;
@@ -28,7 +29,29 @@ bool sonde_loadability_is_for_other_processor(const char *path) {
   return is_other;
 }
 
-static SondeLoadability check_elf(int fd, const Elf64_Ehdr *elf, const struct stat *status) {
+static struct stat trusted_loader;
+
+void sonde_loadability_trust_own_loader(void) {
+  for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+    if (map->l_addr == _r_debug.r_ldbase && *map->l_name)
+      stat(map->l_name, &trusted_loader);
+}
+
+static bool is_glibcs_loader(const char *path) {
+  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  return !strncmp(name, "ld-linux", strlen("ld-linux")) ||
+         !strncmp(name, "ld-2.", strlen("ld-2.")) || !strncmp(name, "ld-lsb", strlen("ld-lsb")) ||
+         !strcmp(name, "ld.so");
+}
+
+static bool needs_trial(const char *loader) {
+  struct stat status;
+  return stat(loader, &status) == 0 &&
+         (status.st_dev != trusted_loader.st_dev || status.st_ino != trusted_loader.st_ino);
+}
+
+static SondeLoadability check_elf(int fd, const Elf64_Ehdr *elf, const struct stat *status,
+                                  char loader[LOADER_BYTES]) {
   if (!is_native(elf))
     return SONDE_UNLOADABLE_FOREIGN;
   if ((status->st_mode & S_ISUID && status->st_uid != getuid()) ||
@@ -38,33 +61,33 @@ static SondeLoadability check_elf(int fd, const Elf64_Ehdr *elf, const struct st
   Elf64_Phdr segment = {0};
   for (uint64_t i = 0;
        i < elf->e_phnum && read_at(fd, &segment, sizeof segment, elf->e_phoff + i * sizeof segment);
-       i++) {
-    char loader[HEAD_BYTES] = "";
-    if (segment.p_type == PT_INTERP && read_at(fd, loader, sizeof loader - 1, segment.p_offset))
-      return strstr(loader, "ld-musl") || strstr(loader, "ld64-uClibc") ? SONDE_UNLOADABLE_FOREIGN
-                                                                        : SONDE_LOADABLE;
-  }
+       i++)
+    if (segment.p_type == PT_INTERP && read_at(fd, loader, LOADER_BYTES - 1, segment.p_offset))
+      return is_glibcs_loader(loader) ? SONDE_LOADABLE : SONDE_UNLOADABLE_FOREIGN;
   return SONDE_UNLOADABLE_STATIC;
 }
 
-SondeLoadability sonde_loadability_check(const char *path) {
+// `loader` stays empty unless the program has one, or is one.
+static SondeLoadability check_file(const char *path, char loader[LOADER_BYTES]) {
   union {
     Elf64_Ehdr elf;
     char text[HEAD_BYTES];
   } head;
   for (int i = 0; i < MAX_INTERPRETERS; i++) {
-    // The loader, run as a program, has no loader itself.
-    const char *name = strrchr(path, '/');
     struct stat status;
-    if ((name && !strncmp(name, "/ld-linux", strlen("/ld-linux"))) || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
       break;
+    // The loader, run as a program, has no loader itself.
+    if (is_glibcs_loader(path)) {
+      memcpy(loader, path, strnlen(path, LOADER_BYTES - 1));
+      break;
+    }
     int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
       break;
     memset(&head, 0, sizeof head);
     bool is_elf = read_at(fd, &head, sizeof head - 1, 0) && !memcmp(head.text, ELFMAG, SELFMAG);
-    SondeLoadability answer = is_elf ? check_elf(fd, &head.elf, &status) : SONDE_LOADABLE;
+    SondeLoadability answer = is_elf ? check_elf(fd, &head.elf, &status, loader) : SONDE_LOADABLE;
     syscall(SYS_close, fd);
     if (strncmp(head.text, "#!", 2) != 0)
       return answer;
@@ -73,6 +96,19 @@ SondeLoadability sonde_loadability_check(const char *path) {
     path = interpreter;
   }
   return SONDE_LOADABLE;
+}
+
+bool sonde_loadability_is_static(const char *path) {
+  return check_file(path, (char[LOADER_BYTES]){0}) == SONDE_UNLOADABLE_STATIC;
+}
+
+SondeLoadability sonde_loadability_check(const SondeExecution *execution, const char *preload) {
+  char loader[LOADER_BYTES] = "";
+  SondeLoadability answer = check_file(execution->path, loader);
+  if (answer == SONDE_LOADABLE && needs_trial(loader) &&
+      !sonde_loader_trial_succeeds(execution, preload))
+    return SONDE_UNLOADABLE_OLD_LIBC;
+  return answer;
 }
 
 const char *sonde_search_path(const char *name, const char *folders, char found[PATH_MAX]) {

@@ -9,13 +9,14 @@ typedef struct {
   SondeRecording *recording;
   SondeMeasurementWriter *writer;
   pid_t pid;
-  SondeChannel *channel;     // NULL between two programs, and for one without the preload.
-  guint32 capacity;          // Of its ledger.
-  GArray *module_ids;        // By the preload's id, the measurement's.
-  GArray *node_ids;          // By the ledger's node, the measurement's, or 0.
-  GArray *thread_ids;        // By a thread's serial, its index in the measurement plus one.
-  SondeRemoteTarget *remote; // NULL until it is needed.
-  GArray *remote_module_ids; // By the remote target's id, the measurement's.
+  SondeChannel *channel;         // NULL between two programs, and for one without the preload.
+  guint32 capacity;              // Of its ledger.
+  GArray *module_ids;            // By the preload's id, the measurement's.
+  GArray *node_ids;              // By the ledger's node, the measurement's, or 0.
+  GArray *thread_ids;            // By a thread's serial, its index in the measurement plus one.
+  SondeRemoteTarget *remote;     // NULL until it is needed.
+  GArray *remote_module_ids;     // By the remote target's id, the measurement's.
+  guint64 cpu_ns, kernel_row_ns; // Of the whole process: all that is sampled, and that row's part.
 } SondeMeasuredImage;
 
 void sonde_measured_image_init(SondeMeasuredImage *image, SondeRecording *recording,

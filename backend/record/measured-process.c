@@ -4,6 +4,7 @@
 #include "channel-drain.h"
 #include "gpu/reader.h"
 #include "launch.h"
+#include "launcher-command.h"
 #include "ledger-reader.h"
 #include "loadability.h"
 #include "machine-facts.h"
@@ -109,7 +110,7 @@ static void take_unmeasured(SondeMeasuredProcess *self, const guint64 *body) {
   if (body[0] == SONDE_UNLOADABLE_STATIC &&
       !sonde_access_find_inside_option(&self->image.recording->events->settings))
     sonde_awaited_programs_add(self->awaited, (const char *)&body[1]);
-  else
+  else if (body[0] != SONDE_UNLOADABLE_SPAWNED || self->rank >= 0) // Or the launcher is followed.
     note_unmeasured(self, body[0], (const char *)&body[1]);
 }
 
@@ -148,6 +149,12 @@ static void drain(SondeMeasuredProcess *self, gboolean is_over) {
     else if (type == SONDE_MESSAGE_GPU_OPERATION && bytes >= sizeof(SondeGpuOperation))
       sonde_gpu_reader_add_operation(self->gpu, body);
   sonde_ledger_reader_write(self->ledger);
+  if (self->image.recording->events->settings.ticks == SONDE_TICKS_ALL)
+    return;
+  GHashTableIter threads;
+  g_hash_table_iter_init(&threads, self->threads);
+  for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
+    sonde_measured_thread_catch_up(thread);
 }
 
 void sonde_measured_process_drain(SondeMeasuredProcess *self) {
@@ -222,6 +229,15 @@ static void note_entry(SondeMeasuredProcess *self, gint64 rank) {
   self->has_entered = TRUE;
 }
 
+// A launcher inside the recording is followed on this host at most.
+static void note_job(SondeMeasuredProcess *self) {
+  g_autofree char *name = sonde_proc_dup_text(self->image.pid, "comm", NULL);
+  if (name && sonde_is_launcher(g_strchomp(name)))
+    sonde_measurement_writer_set_fact(self->image.writer, "launcher", name);
+  if (self->image.channel->n_ranks > 0)
+    sonde_measurement_writer_set_number(self->image.writer, "ranks", self->image.channel->n_ranks);
+}
+
 void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *channel,
                                   guint32 capacity, gint64 rank) {
   leave_image(self);
@@ -231,7 +247,10 @@ void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *chan
   self->image.capacity = capacity;
   self->ledger = sonde_ledger_reader_new(&self->image);
   self->gpu = sonde_gpu_reader_new(&self->image);
-  note_entry(self, rank);
+  self->rank = rank;
+  note_entry(self, rank >= 0 ? rank : channel->rank);
+  if (rank < 0)
+    note_job(self);
 }
 
 // The threads of a process that has ended stay as they stood.
@@ -317,6 +336,7 @@ gboolean sonde_measured_process_flush(SondeMeasuredProcess *self, GError **error
 void sonde_measured_process_finish(SondeMeasuredProcess *self) {
   leave_image(self);
   note_missed_programs(self, TRUE);
+  sonde_explain_kernel_row(self->image.writer, self->image.kernel_row_ns, self->image.cpu_ns);
   sonde_measurement_writer_set_number(self->image.writer, "end_ns",
                                       (gint64)sonde_clock_ns(CLOCK_MONOTONIC));
 }

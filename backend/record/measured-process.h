@@ -13,7 +13,7 @@ SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_
 void sonde_measured_process_free(SondeMeasuredProcess *process);
 
 // Takes the channel of the program that the process now runs: its first, or one after exec.
-// `rank` is -1 for none.
+// With `rank` -1, the channel may give one.
 void sonde_measured_process_enter(SondeMeasuredProcess *process, SondeChannel *channel,
                                   guint32 capacity, gint64 rank);
 

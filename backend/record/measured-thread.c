@@ -1,5 +1,7 @@
 #include "measured-thread.h"
 
+#include "kernel-time.h"
+
 struct SondeMeasuredThread {
   SondeMeasuredImage *image;
   guint32 index; // In the measurement.
@@ -12,6 +14,7 @@ struct SondeMeasuredThread {
   guint64 cpu_ns;       // Its clock at its last sample.
   guint64 unwritten_ns; // Weights are stored in microseconds. This is the remainder.
   SondeWaitWatch *watch;
+  SondeKernelTime *kernel; // NULL where ticks in the kernel take samples too.
 };
 
 static guint32 add_mark(const SondeMeasuredThread *self, guint32 parent, guint mark) {
@@ -21,6 +24,7 @@ static guint32 add_mark(const SondeMeasuredThread *self, guint32 parent, guint m
 static void add_cpu_time(SondeMeasuredThread *self, guint64 time_ns, guint64 weight_ns,
                          guint32 node) {
   SondeMeasurementWriter *writer = self->image->writer;
+  self->image->cpu_ns += weight_ns;
   self->unwritten_ns += weight_ns;
   sonde_measurement_writer_add_sample(writer, self->index, SONDE_METRIC_CPU, time_ns,
                                       self->unwritten_ns / 1000, node);
@@ -52,6 +56,12 @@ void sonde_measured_thread_add_weight(SondeMeasuredThread *self, const SondeSamp
   if (self->watch)
     sonde_wait_watch_note_running(self->watch, message->time_ns, message->cpu_ns);
   self->cpu_ns = message->cpu_ns;
+  if (self->kernel)
+    sonde_kernel_time_report(
+        self->kernel, message->time_ns - (message->event == SONDE_EVENT_CPU ? message->weight : 0),
+        message->kernel_ns);
+  if (!message->weight)
+    return;
   if (message->event == SONDE_EVENT_CPU)
     add_cpu_time(self, message->time_ns, message->weight, node);
   else
@@ -161,6 +171,36 @@ static void emit_wait(gpointer data, guint64 time_ns, guint64 weight_ns, guint32
                                       weight_ns / 1000, node);
 }
 
+static guint32 locate_in_kernel(gpointer data, SondeStackCopy *copy) {
+  SondeMeasuredThread *self = data;
+  return self->image->channel && !self->image->channel->paused && copy->registers.known
+             ? sonde_measured_thread_locate(self, &copy->registers, &copy->stack, &(bool){false})
+             : 0;
+}
+
+static void emit_kernel_time(gpointer data, guint64 time_ns, guint64 weight_ns, guint32 node) {
+  SondeMeasuredThread *self = data;
+  guint32 in_user_code = self->last_cpu_node;
+  self->image->kernel_row_ns += node ? 0 : weight_ns;
+  add_cpu_time(self, time_ns, weight_ns,
+               node ? node : sonde_measured_thread_locate_row(self, SONDE_KERNEL_ROW));
+  self->last_cpu_node = in_user_code;
+}
+
+static void watch_kernel_time(SondeMeasuredThread *self, pid_t tid) {
+  static const SondeKernelSink sink = {locate_in_kernel, emit_kernel_time};
+  SondeRecording *recording = self->image->recording;
+  const SondeSettings *settings = &recording->events->settings;
+  if (self->image->channel && settings->ticks != SONDE_TICKS_ALL)
+    self->kernel = sonde_kernel_time_new(tid, MAX(settings->cpu_period_ns, SONDE_USUAL_PERIOD_NS),
+                                         recording->kernel_sample, &sink, self);
+}
+
+void sonde_measured_thread_catch_up(SondeMeasuredThread *self) {
+  if (self->kernel)
+    sonde_kernel_time_catch_up(self->kernel);
+}
+
 void sonde_measured_thread_restart(SondeMeasuredThread *self, const SondeThreadMessage *message) {
   static const SondeWaitSink sink = {locate, locate_nowhere, emit_wait};
   self->root_mark = message->root_mark == SONDE_MARK_MAIN_THREAD ? SONDE_MARK_MAIN_THREAD
@@ -176,6 +216,7 @@ void sonde_measured_thread_restart(SondeMeasuredThread *self, const SondeThreadM
   sonde_measured_thread_stop_watching(self, message->time_ns);
   self->watch = sonde_wait_watch_new(self->image->pid, (pid_t)message->tid, message->time_ns,
                                      message->cpu_ns, &sink, self);
+  watch_kernel_time(self, (pid_t)message->tid);
 }
 
 SondeMeasuredThread *sonde_measured_thread_new(SondeMeasuredImage *image,
@@ -196,6 +237,7 @@ SondeWaitWatch *sonde_measured_thread_get_watch(SondeMeasuredThread *self) {
 void sonde_measured_thread_stop_watching(SondeMeasuredThread *self, guint64 time_ns) {
   if (self->watch)
     sonde_wait_watch_end(g_steal_pointer(&self->watch), time_ns);
+  g_clear_pointer(&self->kernel, sonde_kernel_time_free);
 }
 
 void sonde_measured_thread_end(SondeMeasuredThread *self, const SondeThreadMessage *message) {

@@ -62,7 +62,8 @@ SondeMeasurementWriter *sonde_measurement_writer_new(const char *folder, const c
 }
 
 void sonde_measurement_writer_free(SondeMeasurementWriter *self) {
-  close(self->fd);
+  if (self->fd >= 0)
+    close(self->fd);
   g_free(self->path);
   g_string_free(self->block, TRUE);
   g_hash_table_unref(self->module_ids);
@@ -88,6 +89,18 @@ gboolean sonde_measurement_writer_flush(SondeMeasurementWriter *self, GError **e
     write_block(self);
   errno = self->failure;
   return !self->failure || sonde_set_file_error(error, _("Cannot write “%s”: %s"), self->path);
+}
+
+gboolean sonde_measurement_writer_close(SondeMeasurementWriter *self, GError **error) {
+  sonde_measurement_writer_flush(self, NULL);
+  if (close(self->fd) != 0 && !self->failure)
+    self->failure = errno;
+  self->fd = -1;
+  return sonde_measurement_writer_flush(self, error);
+}
+
+const char *sonde_measurement_writer_get_path(const SondeMeasurementWriter *self) {
+  return self->path;
 }
 
 static void put(SondeMeasurementWriter *self, guint64 number) {

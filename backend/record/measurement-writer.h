@@ -47,3 +47,8 @@ void sonde_measurement_writer_add_gpu_operation(SondeMeasurementWriter *writer,
 
 // Writes what has been added as one block. Reports any failure so far.
 gboolean sonde_measurement_writer_flush(SondeMeasurementWriter *writer, GError **error);
+
+// Flushes, and closes the file. Only then does NFS show it to other hosts, or report a full quota.
+gboolean sonde_measurement_writer_close(SondeMeasurementWriter *writer, GError **error);
+
+const char *sonde_measurement_writer_get_path(const SondeMeasurementWriter *writer);

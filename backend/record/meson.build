@@ -1,11 +1,13 @@
-if not cc.has_function('_dl_find_object')
-  error('Sonde needs glibc 2.35 or later')
+if not cc.has_header('threads.h')
+  error('Sonde needs glibc 2.28 or later')
 endif
 
 libunwind = dependency('libunwind-generic')
 signal_safe = {'gnu_symbol_visibility': 'hidden', 'override_options': ['b_sanitize=none']}
 unwinder = declare_dependency(link_with: static_library('unwinder',
-  'loadability.c', 'unwind/frame-search.c', 'unwind/image.c', 'unwind/unwinder.c',
+  'loadability.c', 'loader-trial.c', 'mpi-abi.c', 'perf-event.c',
+  'unwind/frame-search.c',
+  'unwind/image.c', 'unwind/unwinder.c',
   kwargs: signal_safe))
 rules = declare_dependency(dependencies: libunwind, link_with: static_library('rules',
   'unwind/rule.c', dependencies: libunwind, kwargs: signal_safe))
@@ -17,8 +19,10 @@ in_program = signal_safe + {
   'install_dir': pkglibdir,
 }
 preload = static_library('preload',
-  'preload/alternate-stack.c', 'preload/blame.c', 'preload/channel.c', 'preload/counter.c',
-  'preload/cpu-time.c', 'preload/environment.c', 'preload/exec.c', 'preload/locks.c',
+  'preload/alternate-stack.c', 'preload/blame.c', 'preload/channel.c', 'preload/copied-path.c',
+  'preload/counter.c',
+  'preload/cpu-time.c', 'preload/environment.c', 'preload/exec.c', 'preload/loader.c',
+  'preload/loader-error.c', 'preload/locks.c',
   'preload/modules.c', 'preload/own-memory.c', 'preload/pace.c', 'preload/process.c',
   'preload/regions.c', 'preload/rules.c', 'preload/sample.c', 'preload/shell.c',
   'preload/signals.c', 'preload/system-call.c', 'preload/thread.c', 'preload/counting/binding.c',
@@ -42,8 +46,8 @@ preload_heap = static_library('preload-heap',
 versions = files('preload/versions.map')
 foreach name, parts : {'': [], '-io': [preload_io], '-heap': [preload_heap],
                        '-io-heap': [preload_io, preload_heap]}
-  shared_module('sonde-preload' + name, link_whole: [preload, preload_entries] + parts, dependencies: unwinder,
-    link_depends: versions, kwargs: in_program + {'link_args': [in_program['link_args'],
+  shared_module('sonde-preload' + name, link_whole: [preload, preload_entries] + parts,
+    dependencies: [unwinder, system_libraries], link_depends: versions, kwargs: in_program + {'link_args': [in_program['link_args'],
       '-Wl,--version-script=' + meson.current_source_dir() / 'preload/versions.map']})
 endforeach
 shared_module('sonde-rules', 'preload/rules-module.c', dependencies: rules, kwargs: in_program)
@@ -63,8 +67,10 @@ install_headers('sonde.h', 'sonde.f90')
 record_dependencies = [base, unwinder, rules, dependency('libdw'), dependency('libzstd')]
 record = declare_dependency(
   link_with: static_library('record',
-    'blocked-culprits.c', 'channel-drain.c', 'counter-access.c', 'events.c', 'injection.c',
-    'launch.c', 'ledger-reader.c', 'machine-facts.c', 'measured-image.c', 'measured-process.c',
+    'blocked-culprits.c', 'channel-drain.c', 'conclusion.c', 'core-types.c', 'kernel-time.c', 'tick-choice.c',
+    'counter-access.c', 'events.c',
+    'injection.c', 'launch.c', 'launched-job.c', 'launcher-command.c',
+    'ledger-reader.c', 'machine-facts.c', 'measured-image.c', 'measured-process.c',
     'measured-thread.c', 'measurement-reader.c', 'measurement-writer.c', 'program.c',
     'recorder.c', 'recording.c', 'remote-target.c', 'run-folder.c', 'signal-relay.c', 'totals.c',
     'wait-watch.c', 'descriptors.c', 'module-file.c', 'proc-files.c', 'supervisor.c',

@@ -72,6 +72,10 @@ pid_t sonde_program_get_pid(const SondeProgram *self) {
   return self->pid;
 }
 
+void sonde_program_set_arguments(SondeProgram *self, char **arguments) {
+  self->arguments = arguments;
+}
+
 char *sonde_quote_word(const char *word) {
   static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=./:,@%";
   return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
@@ -84,6 +88,58 @@ char *sonde_quote_command(char **words) {
     g_string_append_printf(command, "%s%s", command->len ? " " : "", quoted);
   }
   return g_string_free(command, FALSE);
+}
+
+// Returns the exit status to stand in, unless the program's signal ends this process too.
+static int die_alike(int status) {
+  if (WIFSIGNALED(status)) {
+    // A core of ours would replace the program's.
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    prctl(PR_SET_DUMPABLE, 0);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, WTERMSIG(status));
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    kill(getpid(), WTERMSIG(status));
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+// What the handler of a crash needs, which can have no argument.
+static struct {
+  SondeProgram *running; // NULL once it has ended,
+  int status;            // with this.
+  const char *message;
+} last;
+
+static void take_fault(int number, siginfo_t *info, void *) {
+  if (info->si_code <= 0 && info->si_pid != getpid() && last.running) {
+    sonde_signal_relay_forward(last.running->relay, number, info->si_pid);
+    return;
+  }
+  dprintf(STDERR_FILENO, "sonde: %s\n", last.message);
+  if (last.running)
+    sonde_program_await_end(last.running, &(SondeProgramEnd){0});
+  _exit(die_alike(last.status));
+}
+
+static void outlast_faults(SondeProgram *self) {
+  static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  static char stack[256 << 10];
+  last.running = self;
+  last.message = _("Sonde has crashed, which is a fault of its own. The program is not affected, "
+                   "and what has been measured is kept");
+  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+  struct sigaction action = {.sa_sigaction = take_fault,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+  sigset_t all;
+  sigemptyset(&all);
+  for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
+    sigaction(faults[i], &action, NULL);
+    sigaddset(&all, faults[i]);
+  }
+  sigprocmask(SIG_UNBLOCK, &all, NULL);
 }
 
 gboolean sonde_program_start(SondeProgram *self, char **environment, GError **error) {
@@ -107,6 +163,7 @@ gboolean sonde_program_start(SondeProgram *self, char **environment, GError **er
   sonde_release_inherited_descriptors(STDERR_FILENO);
   sonde_raise_descriptor_limit();
   sonde_signal_relay_start(self->relay, self->pid);
+  outlast_faults(self);
   return TRUE;
 }
 
@@ -127,21 +184,17 @@ gboolean sonde_program_wait(SondeProgram *self, GPollFD *other, guint64 timeout_
       wait4(self->pid, &end->status, WNOHANG, &end->usage) != self->pid)
     return FALSE;
   end->elapsed_ns = sonde_clock_ns(CLOCK_MONOTONIC) - self->start_ns;
+  last.status = end->status;
+  last.running = NULL;
   return TRUE;
+}
+
+void sonde_program_await_end(SondeProgram *self, SondeProgramEnd *end) {
+  while (!sonde_program_wait(self, &(GPollFD){.fd = -1}, G_MAXINT64, end))
+    ;
 }
 
 void sonde_program_exit_alike(int status) {
   fflush(NULL);
-  if (WIFSIGNALED(status)) {
-    // A core of ours would replace the program's.
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    prctl(PR_SET_DUMPABLE, 0);
-    sigset_t fatal;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, WTERMSIG(status));
-    signal(WTERMSIG(status), SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-    kill(getpid(), WTERMSIG(status));
-  }
-  exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+  exit(die_alike(status));
 }

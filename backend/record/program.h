@@ -24,6 +24,11 @@ const char *sonde_program_get_path(const SondeProgram *program);
 char *sonde_quote_word(const char *word);
 char *sonde_quote_command(char **words);
 
+// `arguments` must outlive the program. Its file stays the same.
+void sonde_program_set_arguments(SondeProgram *program, char **arguments);
+
+// From now on a crash of this process only ends the measuring: it still waits for the program, and
+// ends as that does.
 gboolean sonde_program_start(SondeProgram *program, char **environment, GError **error);
 
 typedef struct {
@@ -36,6 +41,7 @@ typedef struct {
 // Returns TRUE, and fills in `end`, once the program has ended. The descriptor may be -1.
 gboolean sonde_program_wait(SondeProgram *program, GPollFD *other, guint64 timeout_ns,
                             SondeProgramEnd *end);
+void sonde_program_await_end(SondeProgram *program, SondeProgramEnd *end);
 pid_t sonde_program_get_pid(const SondeProgram *program);
 
 // Ends this process the way that `status` says the program ended.

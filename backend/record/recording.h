@@ -15,7 +15,8 @@ typedef struct {
   GHashTable *facts; // Key to value, for every measurement file.
   char *vdso_copy;   // NULL until one is needed.
   SondeFrame frames[SONDE_MAX_FRAMES + SONDE_MAX_SURROUNDING_FRAMES]; // Scratch.
-  guint64 *message; // Scratch, as large as a ring.
+  guint64 *message;                                    // Scratch, as large as a ring.
+  guint64 kernel_sample[(64 << 10) / sizeof(guint64)]; // Scratch, for while a message is in use.
 } SondeRecording;
 
 // Completes the description of a module that a process has loaded, and adds it to `writer`.

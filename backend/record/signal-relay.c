@@ -1,5 +1,7 @@
 #include "signal-relay.h"
 
+#include "descriptors.h"
+
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -38,7 +40,7 @@ G_GNUC_NORETURN static void be_witness(int line) {
   enum { PATIENCE_NS = 30000000 };
   prctl(PR_SET_NAME, "signal-witness");
   dup2(line, 0);
-  close_range(1, ~0u, 0);
+  sonde_close_descriptors_from(1);
   for (guint8 number; read(0, &number, 1) == 1;) {
     sigset_t asked;
     sigemptyset(&asked);
@@ -73,16 +75,17 @@ static gboolean has_reached_program(const SondeSignalRelay *self, guint8 number)
          read(self->witness_line, &got, 1) == 1 && got && getpgid(self->program) == getpgrp();
 }
 
+void sonde_signal_relay_forward(const SondeSignalRelay *self, int number, pid_t sender) {
+  // Our own writes raise SIGPIPE and SIGXFSZ in our name.
+  if (number == SIGCHLD || sender == getpid() || has_reached_program(self, number))
+    return;
+  // What the program sends to its parent is meant for whoever ran us.
+  kill(sender == self->program ? getppid() : self->program, number);
+}
+
 void sonde_signal_relay_pass_on(SondeSignalRelay *self) {
-  for (struct signalfd_siginfo info; read(self->signals, &info, sizeof info) == sizeof info;) {
-    // Our own writes raise SIGPIPE and SIGXFSZ in our name.
-    pid_t sender = (pid_t)info.ssi_pid;
-    if (info.ssi_signo == SIGCHLD || sender == getpid() ||
-        has_reached_program(self, info.ssi_signo))
-      continue;
-    // What the program sends to its parent is meant for whoever ran us.
-    kill(sender == self->program ? getppid() : self->program, (int)info.ssi_signo);
-  }
+  for (struct signalfd_siginfo info; read(self->signals, &info, sizeof info) == sizeof info;)
+    sonde_signal_relay_forward(self, (int)info.ssi_signo, (pid_t)info.ssi_pid);
 }
 
 void sonde_signal_relay_free(SondeSignalRelay *self) {

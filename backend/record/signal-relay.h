@@ -21,3 +21,6 @@ void sonde_signal_relay_start(SondeSignalRelay *relay, pid_t program);
 // Readable when a signal has come, SIGCHLD included.
 int sonde_signal_relay_get_fd(const SondeSignalRelay *relay);
 void sonde_signal_relay_pass_on(SondeSignalRelay *relay);
+
+// The same for a signal that a handler has taken.
+void sonde_signal_relay_forward(const SondeSignalRelay *relay, int number, pid_t sender);

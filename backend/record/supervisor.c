@@ -34,6 +34,7 @@ SondeSupervisor *sonde_supervisor_new(const SondeEvents *events, const char *fol
   self->processes =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sonde_measured_process_free);
   self->result = result;
+  result->files = g_ptr_array_new_with_free_func(g_free);
   self->look_period_ns = events->wait_period_ns;
   // A job that is killed at once still leaves files that open.
   self->next_flush_ns = sonde_clock_ns(CLOCK_MONOTONIC) + FLUSH_PERIOD_NS / 5;
@@ -63,10 +64,14 @@ void sonde_supervisor_describe(SondeSupervisor *self, const SondeSubject *subjec
                                   {"counts_io", settings->counts_io ? "1" : NULL},
                                   {"counts_calls", settings->counts_calls ? "1" : NULL},
                                   {"measures_gpu", settings->measures_gpu ? "1" : NULL},
-                                  {"note", subject->note}};
+                                  {"note.subject", subject->note}};
   for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
     if (facts[i][1])
       g_hash_table_insert(self->recording.facts, g_strdup(facts[i][0]), g_strdup(facts[i][1]));
+  const GPtrArray *notes = self->recording.events->notes;
+  for (guint i = 0; i < notes->len; i++)
+    g_hash_table_insert(self->recording.facts, g_strdup_printf("note.%u", i),
+                        g_strdup(notes->pdata[i]));
   sonde_machine_add_facts(self->recording.facts, self->recording.measurements,
                           subject->environment);
   self->recording.preload = g_strdup(subject->preload ? subject->preload : "");
@@ -80,19 +85,26 @@ static GError **get_trouble(SondeSupervisor *self) {
 // NULL after trouble.
 static SondeMeasuredProcess *get_process(SondeSupervisor *self, pid_t pid) {
   SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
-  if (!process && !self->result->trouble &&
-      (process = sonde_measured_process_new(&self->recording, pid, get_trouble(self))))
-    g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
-  self->result->has_measured |= process != NULL;
+  if (process || self->result->trouble ||
+      !(process = sonde_measured_process_new(&self->recording, pid, get_trouble(self))))
+    return process;
+  g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
+  const char *path = sonde_measurement_writer_get_path(sonde_measured_process_get_writer(process));
+  g_ptr_array_add(self->result->files, g_path_get_basename(path));
+  self->result->has_measured = TRUE;
   return process;
+}
+
+static void close_file(SondeSupervisor *self, SondeMeasuredProcess *process) {
+  sonde_measured_process_flush(process, get_trouble(self));
+  sonde_measurement_writer_close(sonde_measured_process_get_writer(process), get_trouble(self));
 }
 
 void sonde_supervisor_add_channel(SondeSupervisor *self, pid_t pid, SondeChannel *channel,
                                   guint32 capacity) {
   SondeMeasuredProcess *process = get_process(self, pid);
   if (process) {
-    sonde_measured_process_enter(process, channel, capacity,
-                                 self->rank >= 0 ? self->rank : channel->rank);
+    sonde_measured_process_enter(process, channel, capacity, self->rank);
   } else {
     channel->paused = TRUE;
     sonde_channel_close(channel, capacity);
@@ -132,7 +144,7 @@ static gboolean drain_process(gpointer pid, gpointer process, gpointer data) {
     return FALSE;
   }
   sonde_measured_process_finish(process);
-  sonde_measured_process_flush(process, get_trouble(data));
+  close_file(data, process);
   return TRUE;
 }
 
@@ -227,6 +239,6 @@ void sonde_supervisor_finish(SondeSupervisor *self, pid_t first, const SondeProg
       sonde_measurement_writer_set_number(writer, "real_cpu_ns",
                                           to_ns(end->usage.ru_utime) + to_ns(end->usage.ru_stime));
     }
-    sonde_measured_process_flush(process, get_trouble(self));
+    close_file(self, process);
   }
 }

@@ -5,8 +5,8 @@
 
 typedef struct SondeSupervisor SondeSupervisor;
 
-// Writes into the run's `folder`. `rank` is -1 outside a job. Keeps `has_measured` and `trouble`
-// of `result` up to date.
+// Writes into the run's `folder`. `rank` is -1 outside a job. Keeps `has_measured`, `files` and
+// `trouble` of `result` up to date.
 SondeSupervisor *sonde_supervisor_new(const SondeEvents *events, const char *folder, gint64 rank,
                                       SondeRecordResult *result);
 

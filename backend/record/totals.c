@@ -1,16 +1,17 @@
 #include "totals.h"
 
+#include "conclusion.h"
 #include "counter-access.h"
 #include "file-tree.h"
 #include "perf-event.h"
 #include "run-folder.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 typedef struct {
   int fd;
   guint row;
+  SondeCounter counter;
 } OpenCounter;
 
 static void clear_total(gpointer total) {
@@ -41,10 +42,10 @@ static gboolean open_event(SondeTotals *self, const char *text, GArray *counters
     struct perf_event_attr attributes = sonde_perf_event_describe(&parts[i]);
     attributes.sample_type = 0;
     attributes.inherit = attributes.enable_on_exec = TRUE;
-    int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    int fd = sonde_perf_event_open(&attributes, 0);
     if (fd < 0)
       return sonde_counter_explain_failure(name, error);
-    g_array_append_vals(counters, &(OpenCounter){fd, self->rows->len}, 1);
+    g_array_append_vals(counters, &(OpenCounter){fd, self->rows->len, parts[i]}, 1);
   }
   add_row(self, name, "");
   return count > 0;
@@ -66,10 +67,10 @@ static void read_own(SondeTotals *self, const SondeProgramEnd *end, const GArray
     SondeCounterReading reading;
     if (read(counter->fd, &reading, sizeof reading) != sizeof reading)
       continue;
-    self->is_scaled |= reading.running_ns < reading.enabled_ns;
-    if (reading.running_ns)
-      values[counter->row] +=
-          (double)reading.count * ((double)reading.enabled_ns / (double)reading.running_ns);
+    bool is_scaled;
+    values[counter->row] += (double)sonde_counter_measure(
+        &counter->counter, (SondeCounterReading){0}, reading, &is_scaled);
+    self->is_scaled |= is_scaled;
   }
 }
 
@@ -87,25 +88,23 @@ static char *dup_rank_path(const char *folder, gint64 rank) {
   return g_strdup_printf("%s/%" G_GINT64_FORMAT, folder, rank);
 }
 
-// Two ranks may both see that all have finished. The one that renames the folder is the last.
 static void pool(SondeTotals *self, const SondeLaunch *launch, const char *folder,
                  const double *values) {
   gsize bytes = self->rows->len * sizeof *values;
   g_autofree char *own = dup_rank_path(folder, launch->rank);
-  g_autofree char *taken = g_strconcat(folder, ".done", NULL);
   if (!g_file_set_contents_full(own, (const char *)values, (gssize)bytes, G_FILE_SET_CONTENTS_NONE,
                                 0666, &self->trouble))
     add_rank(self, values);
-  if (self->trouble || !sonde_run_folder_finish(folder, launch, launch->size) ||
-      g_rename(folder, taken) != 0)
+  if (!sonde_job_end_arrive(
+          &(SondeJobEnd){folder, launch, .fraction = 1, .most_ranks = launch->size}, NULL))
     return;
   for (gint64 rank = 0; rank < launch->size; rank++) {
-    g_autofree char *path = dup_rank_path(taken, rank), *stored = NULL;
+    g_autofree char *path = dup_rank_path(folder, rank), *stored = NULL;
     gsize stored_bytes;
     if (g_file_get_contents(path, &stored, &stored_bytes, NULL) && stored_bytes == bytes)
       add_rank(self, (const double *)stored);
   }
-  sonde_remove_tree(taken);
+  sonde_remove_tree(folder);
 }
 
 gboolean sonde_count_totals(char **arguments, const char *const *events, SondeTotals *self,
@@ -128,17 +127,18 @@ gboolean sonde_count_totals(char **arguments, const char *const *events, SondeTo
   if (!sonde_program_start(program, environ, error))
     return FALSE;
 
-  g_auto(SondeLaunch) launch = sonde_launch_detect();
+  g_auto(SondeLaunch) launch = sonde_launch_detect(NULL);
   SondeProgramEnd end;
-  while (!sonde_program_wait(program, &(GPollFD){.fd = -1}, G_MAXINT64, &end))
-    ;
+  sonde_program_await_end(program, &end);
   self->status = end.status;
   g_autofree double *values = g_new0(double, self->rows->len);
   read_own(self, &end, counters, values);
   g_autofree char *wanted =
-      launch.size > 1 ? g_strconcat(".sonde-stat-", launch.label, NULL) : NULL;
+      launch.size > 1 ? g_strdup_printf(".sonde-stat-%.16s", launch.identity) : NULL;
   g_autofree char *folder =
-      wanted ? sonde_run_folder_claim(wanted, "", &launch, &self->trouble) : NULL;
+      wanted
+          ? sonde_run_folder_claim(&(SondeFolderRequest){wanted, "", &launch}, NULL, &self->trouble)
+          : NULL;
   if (folder)
     pool(self, &launch, folder, values);
   else

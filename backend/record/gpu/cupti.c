@@ -1,8 +1,10 @@
 // All that Sonde says to CUPTI. CUDA's driver loads this module as it starts, from the path in
 // CUDA_INJECTION64_PATH.
+#include "cupti-library.h"
 #include "hooks.h"
+#include "probe.h"
 
-#include <cupti.h>
+#include <dlfcn.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,6 +16,7 @@ enum { BUFFER_BYTES = 256 << 10, FLUSH_PERIOD_MS = 500, MOST_CALLBACKS = 4096 };
 
 typedef enum { IGNORED, LAUNCHES, WAITS, ENDS_CONTEXT } Role;
 
+static SondeCupti cupti;
 static SondeGpuHooks hooks;
 static pid_t owner;
 static uint8_t roles[MOST_CALLBACKS];
@@ -46,7 +49,7 @@ static void on_call(void *, CUpti_CallbackDomain, CUpti_CallbackId id, const voi
   else if (roles[id] == WAITS)
     hooks.end_wait(*call->correlationData);
   else if (roles[id] == ENDS_CONTEXT && is_entry && getpid() == owner)
-    cuptiActivityFlushAll(0);
+    cupti.ActivityFlushAll(0);
 }
 
 static SondeTallyKind classify_copy(CUpti_ActivityMemcpyKind kind) {
@@ -115,7 +118,7 @@ static void lend_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
 
 static void count_dropped(void) {
   size_t count;
-  if (cuptiActivityGetNumDroppedRecords(NULL, 0, &count) == CUPTI_SUCCESS)
+  if (cupti.ActivityGetNumDroppedRecords(NULL, 0, &count) == CUPTI_SUCCESS)
     hooks.get_counts()->lost_gpu_records += count;
 }
 
@@ -124,7 +127,7 @@ static uint64_t measure_shift_ns(void) {
   uint64_t shift_ns = 0, least_ns = UINT64_MAX;
   for (int i = 0; i < 3; i++) {
     uint64_t theirs_ns = 0, before_ns = sonde_clock_ns(CLOCK_MONOTONIC);
-    cuptiGetTimestamp(&theirs_ns);
+    cupti.GetTimestamp(&theirs_ns);
     uint64_t taken_ns = sonde_clock_ns(CLOCK_MONOTONIC) - before_ns;
     shift_ns = taken_ns < least_ns ? before_ns + taken_ns / 2 - theirs_ns : shift_ns;
     least_ns = taken_ns < least_ns ? taken_ns : least_ns;
@@ -135,7 +138,7 @@ static uint64_t measure_shift_ns(void) {
 static void read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t valid_bytes) {
   uint64_t shift_ns = measure_shift_ns();
   for (CUpti_Activity *record = NULL;
-       valid_bytes && cuptiActivityGetNextRecord(buffer, valid_bytes, &record) == CUPTI_SUCCESS;)
+       valid_bytes && cupti.ActivityGetNextRecord(buffer, valid_bytes, &record) == CUPTI_SUCCESS;)
     read_record(record, shift_ns);
   count_dropped();
   hooks.get_counts()->open_gpu_buffers -= buffer != NULL;
@@ -146,7 +149,7 @@ static void read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t val
 static void finish(void) {
   if (getpid() != owner)
     return;
-  cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   count_dropped();
 }
 
@@ -155,21 +158,25 @@ static bool start(void) {
       CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
       CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
   CUpti_SubscriberHandle subscriber;
-  if (cuptiSubscribe(&subscriber, on_call, NULL) != CUPTI_SUCCESS ||
-      cuptiActivityRegisterCallbacks(lend_buffer, read_buffer) != CUPTI_SUCCESS ||
+  if (!sonde_cupti_load(&cupti) || cupti.Subscribe(&subscriber, on_call, NULL) != CUPTI_SUCCESS ||
+      cupti.ActivityRegisterCallbacks(lend_buffer, read_buffer) != CUPTI_SUCCESS ||
       atexit(finish) != 0)
     return false;
   for (CUpti_CallbackId id = 1; id < MOST_CALLBACKS; id++) {
     const char *name = NULL;
-    if (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS && name &&
+    if (cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS && name &&
         (roles[id] = find_role(name)))
-      cuptiEnableCallback(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+      cupti.EnableCallback(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
-  cuptiActivityFlushPeriod(FLUSH_PERIOD_MS);
+  cupti.ActivityFlushPeriod(FLUSH_PERIOD_MS);
   bool is_whole = true;
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-    is_whole &= cuptiActivityEnable(kinds[i]) == CUPTI_SUCCESS;
+    is_whole &= cupti.ActivityEnable(kinds[i]) == CUPTI_SUCCESS;
   return is_whole;
+}
+
+__attribute__((visibility("default"))) const char *sonde_gpu_try_cupti(void) {
+  return sonde_cupti_load(&cupti) ? NULL : dlerror();
 }
 
 // Whatever fails, CUDA is to go on.

@@ -23,5 +23,7 @@ int main(int, char **argv) {
     FIND(driver, cuGetErrorString)(result, &word);
     return fail(SONDE_GPU_NO_DEVICE, word ? word : "cuInit");
   }
-  return dlopen(argv[1], RTLD_NOW) ? SONDE_GPU_USABLE : fail(SONDE_GPU_NO_CUPTI, dlerror());
+  void *module = dlopen(argv[1], RTLD_NOW);
+  const char *obstacle = module ? FIND(module, sonde_gpu_try_cupti)() : dlerror();
+  return obstacle ? fail(SONDE_GPU_NO_CUPTI, obstacle) : SONDE_GPU_USABLE;
 }

@@ -2,7 +2,6 @@
 
 #include "../descriptors.h"
 #include "../proc-files.h"
-#include "../run-folder.h"
 #include "../supervisor.h"
 #include "access.h"
 #include "process-list.h"
@@ -56,7 +55,7 @@ static void supervise(const SondeAttachment *self, SondeSupervisor *supervisor,
 }
 
 G_GNUC_NORETURN static void attend(const SondeAttachment *self, guint64 duration_ns,
-                                   const SondeEvents *events, const char *note) {
+                                   const SondeEvents *events) {
   setsid();
   prctl(PR_SET_NAME, "attendant");
   signal(SIGCHLD, SIG_DFL);
@@ -67,8 +66,8 @@ G_GNUC_NORETURN static void attend(const SondeAttachment *self, guint64 duration
   SondeRecordResult result = {0};
   SondeSupervisor *supervisor = sonde_supervisor_new(events, self->folder, -1, &result);
   g_auto(GStrv) environment = sonde_proc_dup_words(pid, "environ");
-  sonde_supervisor_describe(supervisor, &(SondeSubject){self->process.name, self->process.command,
-                                                        environment, -1, note});
+  sonde_supervisor_describe(
+      supervisor, &(SondeSubject){self->process.name, self->process.command, environment, -1});
   sonde_supervisor_attach(supervisor, pid);
   supervise(self, supervisor, duration_ns);
   sonde_supervisor_finish(supervisor, pid, NULL);
@@ -95,16 +94,16 @@ static void take_signals(SondeAttachment *self) {
 }
 
 SondeAttachment *sonde_attachment_start(pid_t pid, guint64 duration_ns, const char *folder,
-                                        const SondeEvents *events, const char *note,
-                                        GError **error) {
+                                        const SondeEvents *events, GError **error) {
   sonde_fill_standard_descriptors();
   if (!sonde_access_check_process(pid, &events->settings, error))
     return NULL;
   g_autoptr(SondeAttachment) self = g_new0(SondeAttachment, 1);
   self->process = sonde_process_info_read(pid);
   g_autofree char *label = g_strdup_printf("%d", pid);
-  if (!(self->folder = sonde_run_folder_claim(folder, self->process.name,
-                                              &(SondeLaunch){-1, -1, .label = label}, error)))
+  SondeLaunch alone = {.rank = -1, .size = -1, .label = label};
+  if (!(self->folder = sonde_run_folder_claim(
+            &(SondeFolderRequest){folder, self->process.name, &alone}, NULL, error)))
     return NULL;
   take_signals(self);
   int ends[2];
@@ -118,7 +117,7 @@ SondeAttachment *sonde_attachment_start(pid_t pid, guint64 duration_ns, const ch
   self->line = ends[attendant == 0];
   close(ends[attendant != 0]);
   if (attendant == 0)
-    attend(self, duration_ns, events, note);
+    attend(self, duration_ns, events);
   return g_steal_pointer(&self);
 }
 
@@ -141,7 +140,7 @@ void sonde_attachment_finish(SondeAttachment *attachment, SondeRecordResult *res
   close(watched[0].fd);
   sigprocmask(SIG_SETMASK, &self->inherited_mask, NULL);
 
-  *result = (SondeRecordResult){g_steal_pointer(&self->folder), .rank = -1, .is_complete = TRUE,
+  *result = (SondeRecordResult){g_steal_pointer(&self->folder), .concludes = *word != '0',
                                 .has_measured = *word != '0'};
   const char *trouble = bytes <= 0              ? _("Sonde’s attendant process was killed")
                         : word[1]               ? word + 1

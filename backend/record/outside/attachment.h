@@ -11,8 +11,7 @@ typedef struct SondeAttachment SondeAttachment;
 // `duration_ns` is 0 for no limit. The rest is as for sonde_record. Like that, it takes over this
 // process, which must not have started any thread.
 SondeAttachment *sonde_attachment_start(pid_t pid, guint64 duration_ns, const char *folder,
-                                        const SondeEvents *events, const char *note,
-                                        GError **error);
+                                        const SondeEvents *events, GError **error);
 
 // The name of the process's program.
 const char *sonde_attachment_get_name(const SondeAttachment *attachment);

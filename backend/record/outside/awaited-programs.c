@@ -55,7 +55,7 @@ static guint match(const SondeAwaitedPrograms *self, pid_t pid) {
 static gboolean runs_static_executable(pid_t pid) {
   g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
   g_autofree char *path = g_file_read_link(link, NULL);
-  return path && sonde_loadability_check(path) == SONDE_UNLOADABLE_STATIC;
+  return path && sonde_loadability_is_static(path);
 }
 
 gboolean sonde_awaited_programs_find(SondeAwaitedPrograms *self, GArray *found) {

@@ -105,17 +105,6 @@ static void charge_unseen(const SondeOutsideProcess *self) {
     sonde_measured_thread_add_unseen(first, unseen_ns);
 }
 
-static void explain_kernel_time(const SondeOutsideProcess *self) {
-  enum { WORTH_A_NOTE_NS = 100000000 };
-  if (self->counts->kernel_ns < MAX(WORTH_A_NOTE_NS, self->counts->real_cpu_ns / 10))
-    return;
-  g_autofree char *note =
-      g_strdup_printf(_("Time in the kernel has no call paths, and counts under “%s”. An "
-                        "administrator can allow them with “sysctl kernel.perf_event_paranoid=1”"),
-                      SONDE_KERNEL_ROW);
-  sonde_measurement_writer_set_fact(self->image->writer, "note", note);
-}
-
 void sonde_outside_process_free(SondeOutsideProcess *self) {
   has_same_program(self);
   GHashTableIter threads;
@@ -125,7 +114,7 @@ void sonde_outside_process_free(SondeOutsideProcess *self) {
   charge_unseen(self);
   self->counts->polled_cpu_ns = self->cpu_ns;
   self->counts->real_cpu_ns += MAX(self->cpu_ns - self->first_cpu_ns, self->charged_ns);
-  explain_kernel_time(self);
+  sonde_explain_kernel_row(self->image->writer, self->counts->kernel_ns, self->counts->real_cpu_ns);
   g_hash_table_unref(self->threads);
   sonde_proc_close(self->memory_fd);
   g_free(self);

@@ -104,8 +104,8 @@ static void drain_ring(SondeOutsideThread *self) {
   for (SondeRingSample sample;
        self->ring && sonde_stack_ring_take(self->ring, self->image->recording->message, &sample);) {
     bool complete = false;
-    guint32 node = locate(self, &sample.registers, &sample.stack, &complete);
-    cut_ns = sample.is_cut && !complete ? (gint64)sample.time_ns : cut_ns;
+    guint32 node = locate(self, &sample.copy.registers, &sample.copy.stack, &complete);
+    cut_ns = sample.copy.is_cut && !complete ? (gint64)sample.time_ns : cut_ns;
     if (sample.event == SONDE_EVENT_CPU)
       take_cpu_sample(self, &sample, node);
     else

@@ -2,10 +2,9 @@
 // been. The kernel's copies of the stack say where, and failing those, stops do.
 #pragma once
 
+#include "../kernel-time.h"
 #include "../measured-thread.h"
 #include "stack-ring.h"
-
-#define SONDE_KERNEL_ROW "<in the kernel>"
 
 typedef struct SondeOutsideThread SondeOutsideThread;
 

@@ -1,8 +1,5 @@
 #include "stack-ring.h"
 
-#include "../perf-event.h"
-#include "../unwind/arch.h"
-
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -13,17 +10,9 @@ enum { COPY_BYTES = (32 << 10) - 512, MOST_RING_BYTES = 512 << 10, LEAST_RING_BY
 typedef struct {
   int fd;
   guint64 id;
+  SondeCounter counter;
   SondeCounterReading last;
 } Event;
-
-typedef struct {
-  struct perf_event_header header;
-  guint64 id, time_ns;
-  SondeCounterReading reading;
-  guint64 abi;
-  guint64 registers[SONDE_N_REGISTERS + 1];
-  guint64 room; // For the copy, which follows. After it comes the number of bytes in use.
-} Record;
 
 struct SondeStackRing {
   struct perf_event_mmap_page *page;
@@ -35,19 +24,23 @@ struct SondeStackRing {
   Event events[SONDE_EVENT_FIRST_COUNTER + SONDE_MAX_COUNTERS];
 };
 
-static gboolean open_event(Event *event, pid_t tid, const SondeCounter *counter,
-                           gboolean sees_kernel) {
+enum { IN_USER_CODE = 1, IN_KERNEL = 2 };
+
+// Before Linux 5.13 an event outlasts exec, until the next poll finds the new program.
+static gboolean open_event(Event *event, pid_t tid, const SondeCounter *counter, guint places) {
+  enum { REMOVE_ON_EXEC_BIT = 36 }; // Among the flags, which older headers do not name.
   struct perf_event_attr attributes = sonde_perf_event_describe(counter);
-  attributes.sample_type |=
-      PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-  attributes.sample_regs_user = SONDE_PERF_REGISTERS;
-  attributes.sample_stack_user = COPY_BYTES;
-  attributes.exclude_kernel = !sees_kernel;
+  sonde_perf_event_add_stack(&attributes, COPY_BYTES);
+  attributes.exclude_kernel = !(places & IN_KERNEL);
+  attributes.exclude_user = !(places & IN_USER_CODE);
   attributes.disabled = FALSE;
-  attributes.remove_on_exec = attributes.use_clockid = attributes.watermark = TRUE;
-  attributes.clockid = CLOCK_MONOTONIC;
-  attributes.wakeup_watermark = MOST_RING_BYTES; // Nobody waits for it.
-  event->fd = (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  struct perf_event_attr until_exec = attributes;
+  G_STRUCT_MEMBER(guint8, &until_exec,
+                  offsetof(struct perf_event_attr, read_format) + 8 + REMOVE_ON_EXEC_BIT / 8) |=
+      1 << REMOVE_ON_EXEC_BIT % 8;
+  event->counter = *counter;
+  if ((event->fd = sonde_perf_event_open(&until_exec, tid)) < 0 && errno == EINVAL)
+    event->fd = sonde_perf_event_open(&attributes, tid);
   return event->fd >= 0 && ioctl(event->fd, PERF_EVENT_IOC_ID, &event->id) == 0;
 }
 
@@ -70,17 +63,27 @@ SondeStackRing *sonde_stack_ring_new(pid_t tid, const SondeSettings *settings,
   SondeCounter clock = sonde_perf_event_task_clock(settings->cpu_period_ns);
   self->losses = losses;
   self->n_events = SONDE_EVENT_FIRST_COUNTER + settings->n_counters;
-  self->sees_kernel = open_event(self->events, tid, &clock, TRUE);
-  if ((!self->sees_kernel && !open_event(self->events, tid, &clock, FALSE)) || !map_ring(self)) {
+  self->sees_kernel = open_event(self->events, tid, &clock, IN_USER_CODE | IN_KERNEL);
+  if ((!self->sees_kernel && !open_event(self->events, tid, &clock, IN_USER_CODE)) ||
+      !map_ring(self)) {
     losses->failed_counters += errno == ESRCH ? 0 : settings->n_counters;
     return NULL;
   }
   for (guint i = 0; i < settings->n_counters; i++) {
     Event *event = &self->events[SONDE_EVENT_FIRST_COUNTER + i];
-    losses->failed_counters += !open_event(event, tid, &settings->counters[i], FALSE) ||
+    losses->failed_counters += !open_event(event, tid, &settings->counters[i], IN_USER_CODE) ||
                                ioctl(event->fd, PERF_EVENT_IOC_SET_OUTPUT, self->events->fd) != 0;
   }
   return g_steal_pointer(&self);
+}
+
+SondeStackRing *sonde_stack_ring_new_for_kernel(pid_t tid, guint64 period_ns,
+                                                SondeRingLosses *losses) {
+  g_autofree SondeStackRing *self = g_new(SondeStackRing, 1);
+  *self = (SondeStackRing){.sees_kernel = TRUE, .losses = losses, .n_events = 1};
+  SondeCounter clock = sonde_perf_event_task_clock(period_ns);
+  return open_event(self->events, tid, &clock, IN_KERNEL) && map_ring(self) ? g_steal_pointer(&self)
+                                                                            : NULL;
 }
 
 void sonde_stack_ring_free(SondeStackRing *self) {
@@ -105,39 +108,16 @@ static const struct perf_event_header *take_record(SondeStackRing *self, guint64
   self->tail += header->size;
   if (header->size <= room)
     return header;
-  memcpy(mempcpy(scratch, header, room), data, header->size - room);
+  sonde_perf_ring_read(self->page, at, scratch, header->size);
   return (const void *)scratch;
 }
 
-// Neither the red zone nor a word that is no address shows the copy to be too short.
-static bool note_cut(SondeMemory *stack, uint64_t address, size_t) {
-  enum { RED_ZONE_BYTES = 128, LOWEST_STACK = 1 << 16 };
-  ((SondeRingSample *)stack)->is_cut |=
-      stack->start - address - 1 >= RED_ZONE_BYTES && address >= LOWEST_STACK && address >> 48 == 0;
-  return false;
-}
-
 static guint64 count_since_last(SondeStackRing *self, Event *event, SondeCounterReading reading) {
-  guint64 count = reading.count - event->last.count;
-  guint64 enabled_ns = reading.enabled_ns - event->last.enabled_ns;
-  guint64 running_ns = reading.running_ns - event->last.running_ns;
+  bool is_scaled;
+  guint64 count = sonde_counter_measure(&event->counter, event->last, reading, &is_scaled);
   event->last = reading;
-  if (!running_ns || running_ns >= enabled_ns)
-    return count;
-  self->losses->multiplexed_samples++;
-  return (guint64)((double)count * (double)enabled_ns / (double)running_ns);
-}
-
-static void read_thread_state(const Record *record, SondeRingSample *sample) {
-  if (record->abi != PERF_SAMPLE_REGS_ABI_64)
-    return;
-  sample->registers.pc =
-      sonde_arch_read_perf_registers(record->registers, sample->registers.values);
-  sample->registers.known = (1ull << SONDE_N_REGISTERS) - 1;
-  const guint8 *copy = (const guint8 *)(record + 1);
-  sample->stack =
-      (SondeMemory){sample->registers.values[SONDE_REGISTER_SP],
-                    record->room ? *(const guint64 *)(copy + record->room) : 0, copy, note_cut};
+  self->losses->multiplexed_samples += is_scaled;
+  return count;
 }
 
 gboolean sonde_stack_ring_take(SondeStackRing *self, guint64 *scratch, SondeRingSample *sample) {
@@ -147,13 +127,13 @@ gboolean sonde_stack_ring_take(SondeStackRing *self, guint64 *scratch, SondeRing
       self->losses->lost_samples += ((const guint64 *)(header + 1))[1]; // After an id.
       sample->follows_loss = TRUE;
     }
-    const Record *record = (const Record *)header;
+    const SondePerfSample *record = (const SondePerfSample *)header;
     for (guint i = 0; header->type == PERF_RECORD_SAMPLE && i < self->n_events; i++)
       if (self->events[i].id == record->id) {
         sample->event = i;
         sample->time_ns = record->time_ns;
         sample->count = count_since_last(self, &self->events[i], record->reading);
-        read_thread_state(record, sample);
+        sonde_perf_sample_read_stack(record, &sample->copy);
         return TRUE;
       }
   }

@@ -2,8 +2,7 @@
 // stack. The thread gets no signal and never stops, and nothing of this outlasts the supervisor.
 #pragma once
 
-#include "../channel.h"
-#include "../unwind/unwinder.h"
+#include "../perf-event.h"
 
 #include <glib.h>
 #include <sys/types.h>
@@ -11,13 +10,11 @@
 typedef struct SondeStackRing SondeStackRing;
 
 typedef struct {
-  SondeMemory stack; // Valid until the next sample is taken.
-  gboolean is_cut;   // Since then, a read has wanted more of the stack than that.
+  SondeStackCopy copy; // Valid until the next sample is taken.
   guint event;
   guint64 time_ns;
   guint64 count; // Since the event's last sample. For CPU time, nanoseconds.
   gboolean follows_loss;
-  SondeRegisters registers; // None is known for a thread of another word size.
 } SondeRingSample;
 
 typedef struct {
@@ -28,6 +25,11 @@ typedef struct {
 // where perf events are not allowed or locked memory has run out. Adds to `losses` as it goes.
 SondeStackRing *sonde_stack_ring_new(pid_t tid, const SondeSettings *settings,
                                      SondeRingLosses *losses);
+
+// Samples only the time in the kernel.
+SondeStackRing *sonde_stack_ring_new_for_kernel(pid_t tid, guint64 period_ns,
+                                                SondeRingLosses *losses);
+
 void sonde_stack_ring_free(SondeStackRing *ring);
 
 // If not, time in the kernel is in the counts, but takes no samples.

@@ -74,8 +74,9 @@ SondeChannel *sonde_channel_open(const SondeSettings *settings) {
                      settings->measures_gpu;
   SondeChannel *channel = map_channel(fd, counts_much ? SONDE_MOST_ACCOUNTS : SONDE_USUAL_ACCOUNTS);
   if (channel) {
-    const SondeRankVariables *variables = sonde_rank_find_variables(sonde_environment_get);
-    channel->rank = variables ? sonde_rank_parse(sonde_environment_get(variables->rank)) : -1;
+    SondeRank found = sonde_rank_find(sonde_environment_get);
+    channel->rank = found.rank;
+    channel->n_ranks = found.size;
     channel->first_sp = (uint64_t)__libc_stack_end;
     if (!send_descriptor(settings, fd)) {
       munmap(channel, sonde_channel_measure(channel->ledger.capacity));

@@ -5,23 +5,45 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
-// The page that describes the buffer, and one of records.
-static size_t get_mapping_bytes(void) {
-  return 2 * (size_t)getpagesize();
+// Without `ulimit -l`, a user may lock about half a megabyte for each processor, for all rings.
+static size_t choose_ring_bytes(const SondeCounter *counter) {
+  enum { SMALL = 64 << 10, LARGE = 256 << 10, ROOMY_LIMIT = 8 << 20 };
+  struct rlimit limit = {0};
+  if (!sonde_counter_copies_stacks(counter))
+    return 0;
+  return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur >= ROOMY_LIMIT ? LARGE : SMALL;
+}
+
+// A page that describes the ring comes before it.
+static struct perf_event_mmap_page *map_ring(int fd, size_t bytes) {
+  size_t page_bytes = getpagesize();
+  do {
+    void *page = mmap(NULL, page_bytes + (bytes > page_bytes ? bytes : page_bytes),
+                      PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (page != MAP_FAILED)
+      return page;
+  } while ((bytes /= 2) > SONDE_COUNTER_RECORD_BYTES);
+  return NULL;
+}
+
+static bool signal_at_overflow(int fd, pid_t tid) {
+  return syscall(SYS_fcntl, fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) == 0 &&
+         syscall(SYS_fcntl, fd, F_SETSIG, SONDE_SIGNAL) == 0 &&
+         syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0;
 }
 
 bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *counter, pid_t tid) {
-  *running = (SondeRunningCounter){0};
-  int fd = sonde_perf_event_open(counter);
+  *running = (SondeRunningCounter){.counter = *counter};
+  struct perf_event_attr attributes = sonde_perf_event_describe(counter);
+  if (sonde_counter_copies_stacks(counter))
+    sonde_perf_event_add_stack(&attributes, SONDE_COUNTER_COPY_BYTES);
+  int fd = sonde_perf_event_open(&attributes, 0);
   if (fd < 0)
     return false;
-  void *page = mmap(NULL, get_mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  running->page = page == MAP_FAILED ? NULL : page;
-  if (!running->page ||
-      syscall(SYS_fcntl, fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
-      syscall(SYS_fcntl, fd, F_SETSIG, SONDE_SIGNAL) != 0 ||
-      syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC) != 0 ||
+  running->page = map_ring(fd, choose_ring_bytes(counter));
+  if (!running->page || (!sonde_counter_copies_stacks(counter) && !signal_at_overflow(fd, tid)) ||
       syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ENABLE, 0) != 0)
     sonde_counter_stop(running);
   syscall(SYS_close, fd);
@@ -29,17 +51,48 @@ bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *count
 }
 
 void sonde_counter_stop(SondeRunningCounter *running) {
-  if (running->page)
-    munmap(running->page, get_mapping_bytes());
+  struct perf_event_mmap_page *page = running->page;
   running->page = NULL;
+  if (page)
+    munmap(page, page->data_offset + page->data_size);
 }
 
-// Records are made of whole words, and may wrap around the end of the buffer.
-static uint64_t get_word(const struct perf_event_mmap_page *page, uint64_t at) {
-  return *(const uint64_t *)((const char *)page + page->data_offset + at % page->data_size);
+// Reads the start of the record at `at`, and returns where the next one is.
+static uint64_t read_record(const struct perf_event_mmap_page *page, uint64_t at, uint64_t head,
+                            SondePerfSample *start) {
+  sonde_perf_ring_read(page, at, start, sizeof *start);
+  return start->header.size ? at + start->header.size : head;
 }
 
-SondeCounterProgress sonde_counter_drain(SondeRunningCounter *running) {
+// The count of lost samples shows only in the next one, which is no typical one: it tends to follow
+// a lull. So then all share alike.
+__attribute__((noinline)) static void visit_copies(const SondeRunningCounter *running,
+                                                   uint64_t head, SondeCounterProgress left,
+                                                   SondeCopyVisit *visit, void *data) {
+  union {
+    SondePerfSample sample;
+    char bytes[SONDE_COUNTER_RECORD_BYTES];
+  } record;
+  SondeCounterReading last = running->last;
+  for (uint64_t at = running->page->data_tail, next; at < head && left.n_overflows; at = next) {
+    next = read_record(running->page, at, head, &record.sample);
+    if (record.sample.header.type != PERF_RECORD_SAMPLE || next - at > sizeof record)
+      continue;
+    sonde_perf_ring_read(running->page, at, &record, next - at);
+    uint64_t count = left.n_lost ? left.count / left.n_overflows
+                                 : sonde_counter_measure(&running->counter, last,
+                                                         record.sample.reading, &(bool){false});
+    last = record.sample.reading;
+    left.count -= left.n_lost ? count : 0;
+    left.n_overflows--;
+    SondeStackCopy copy;
+    sonde_perf_sample_read_stack(&record.sample, &copy);
+    visit(data, &copy, count);
+  }
+}
+
+SondeCounterProgress sonde_counter_drain(SondeRunningCounter *running, SondeCopyVisit *visit,
+                                         void *data) {
   struct perf_event_mmap_page *page = running->page;
   SondeCounterProgress progress = {0};
   if (!page)
@@ -47,26 +100,22 @@ SondeCounterProgress sonde_counter_drain(SondeRunningCounter *running) {
   SondeCounterReading now = running->last;
   uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
   for (uint64_t at = page->data_tail; at < head;) {
-    union {
-      uint64_t word;
-      struct perf_event_header header;
-    } record = {get_word(page, at)};
+    SondePerfSample record;
+    at = read_record(page, at, head, &record);
     if (record.header.type == PERF_RECORD_SAMPLE) {
-      now = (SondeCounterReading){get_word(page, at + 8), get_word(page, at + 16),
-                                  get_word(page, at + 24)};
+      now = record.reading;
       progress.n_overflows++;
+    } else if (record.header.type == PERF_RECORD_LOST) {
+      progress.n_lost += record.time_ns; // This record has its count in that place.
     }
-    at = record.header.size ? at + record.header.size : head;
   }
-  __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
-
-  uint64_t enabled_ns = now.enabled_ns - running->last.enabled_ns;
-  uint64_t running_ns = now.running_ns - running->last.running_ns;
-  progress.count = now.count - running->last.count;
-  if (running_ns && running_ns < enabled_ns) {
-    progress.count = (uint64_t)((unsigned __int128)progress.count * enabled_ns / running_ns);
+  bool is_scaled;
+  progress.count = sonde_counter_measure(&running->counter, running->last, now, &is_scaled);
+  if (is_scaled)
     sonde_process.channel->multiplexed_samples++;
-  }
+  if (sonde_counter_copies_stacks(&running->counter))
+    visit_copies(running, head, progress, visit, data);
+  __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
   running->last = now;
   return progress;
 }

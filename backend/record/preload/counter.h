@@ -1,22 +1,42 @@
-// Signal-safe. A perf event that signals one thread at each overflow. A mapping keeps it alive
-// and delivers its readings, so the program holds no descriptor that it could close or reuse.
+// Signal-safe. A perf event that samples one thread. A mapping keeps it alive and delivers its
+// readings, so the program holds no descriptor that it could close or reuse.
+//
+// A software event signals the thread at each overflow. The hardware's interrupt comes some
+// instructions late, when the thread may be in a system call, which a signal would cut short. So
+// there the kernel copies the registers and the stack, and the thread's next sample unwinds those.
 #pragma once
 
 #include "../perf-event.h"
 #include "preload.h"
 
-typedef struct {
-  struct perf_event_mmap_page *page; // NULL unless it runs.
-  SondeCounterReading last;
-} SondeRunningCounter;
+enum { SONDE_COUNTER_COPY_BYTES = (16 << 10) - 512, SONDE_COUNTER_RECORD_BYTES = 16 << 10 };
 
 typedef struct {
-  uint64_t n_overflows;
-  uint64_t count; // Scaled up where the event had to share the hardware.
-} SondeCounterProgress;
+  struct perf_event_mmap_page *page; // NULL unless it runs.
+  SondeCounter counter;
+  SondeCounterReading last;
+} SondeRunningCounter;
 
 bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *counter, pid_t tid);
 void sonde_counter_stop(SondeRunningCounter *running);
 
-// What has happened since the last call, up to the latest overflow.
-SondeCounterProgress sonde_counter_drain(SondeRunningCounter *running);
+static inline bool sonde_counter_copies_stacks(const SondeCounter *counter) {
+  return counter->type != PERF_TYPE_SOFTWARE;
+}
+
+static inline bool sonde_counter_has_copies(const SondeRunningCounter *running) {
+  return running->page && sonde_counter_copies_stacks(&running->counter) &&
+         __atomic_load_n(&running->page->data_head, __ATOMIC_RELAXED) != running->page->data_tail;
+}
+
+typedef struct {
+  uint64_t n_overflows, n_lost;
+  uint64_t count; // Scaled up where the event had to share the hardware.
+} SondeCounterProgress;
+
+typedef void SondeCopyVisit(void *data, SondeStackCopy *copy, uint64_t count);
+
+// What has happened since the last call, up to the latest overflow. For a counter that copies
+// stacks, `visit` gets each with its part of the count.
+SondeCounterProgress sonde_counter_drain(SondeRunningCounter *running, SondeCopyVisit *visit,
+                                         void *data);

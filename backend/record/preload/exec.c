@@ -1,43 +1,54 @@
 // Signal-safe, and fit for a child of vfork: nothing here allocates or changes shared state.
 #include "exec.h"
 
-#include "../loadability.h"
+#include "../unwind/arch.h"
 #include "environment.h"
+#include "sample.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
   __typeof__(&execve) execve, execvpe;
-  __typeof__(&execveat) execveat;
   __typeof__(&fexecve) fexecve;
   __typeof__(&posix_spawn) posix_spawn, posix_spawnp;
 } real;
 
+// Before glibc 2.36, RTLD_NEXT gives a function's oldest version. On x86-64, that of these two
+// hands a file that is no program to the shell.
+static void *find_current(void *next, const char *name) {
+  if (SONDE_ELF_MACHINE == EM_X86_64 && next == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
+    return dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+  return next;
+}
+
 void sonde_exec_set_up(void) {
   real.execve = SONDE_NEXT(execve);
   real.execvpe = SONDE_NEXT(execvpe);
-  real.execveat = SONDE_NEXT(execveat);
   real.fexecve = SONDE_NEXT(fexecve);
-  real.posix_spawn = SONDE_NEXT(posix_spawn);
-  real.posix_spawnp = SONDE_NEXT(posix_spawnp);
+  real.posix_spawn = find_current(SONDE_NEXT(posix_spawn), "posix_spawn");
+  real.posix_spawnp = find_current(SONDE_NEXT(posix_spawnp), "posix_spawnp");
+  sonde_loadability_trust_own_loader();
 }
 
-// Where the preload cannot be loaded, the loader would complain or give up. `name` may be NULL.
-__attribute__((noinline)) static bool should_enter(const char *name, bool search) {
+__attribute__((noinline)) bool sonde_exec_should_enter(SondeExecution execution, bool search) {
   sonde_process_start();
   if (!sonde_environment_get_preload())
     return false;
   int program_errno = errno;
   char found[PATH_MAX];
-  const char *path =
-      name && search ? sonde_search_path(name, sonde_environment_get("PATH"), found) : name;
-  uint64_t answer = path ? sonde_loadability_check(path) : SONDE_LOADABLE;
-  if (faccessat(AT_FDCWD, sonde_environment_get_preload(), R_OK, 0) != 0)
+  if (search)
+    execution.path = sonde_search_path(execution.path, sonde_environment_get("PATH"), found);
+  const char *path = execution.path, *preload = sonde_environment_get_preload();
+  uint64_t answer = SONDE_LOADABLE;
+  if (faccessat(AT_FDCWD, preload, R_OK, 0) != 0)
     answer = SONDE_UNLOADABLE_NO_ACCESS;
+  else if (path)
+    answer = sonde_loadability_check(&execution, preload);
   if (answer != SONDE_LOADABLE && path && access(path, X_OK) == 0)
     sonde_send_masked(SONDE_MESSAGE_UNMEASURED, &answer, sizeof answer, path, strlen(path) + 1);
   errno = program_errno;
@@ -47,7 +58,7 @@ __attribute__((noinline)) static bool should_enter(const char *name, bool search
 // Points `environment` at a copy on the caller's stack that has Sonde's variables.
 #define EXTEND(environment, name, search)                                                          \
   size_t n_entries = 1, n_bytes = 1;                                                               \
-  bool enter = should_enter(name, search);                                                         \
+  bool enter = sonde_exec_should_enter((SondeExecution){name, arguments, environment}, search);    \
   if (enter)                                                                                       \
     sonde_environment_measure(environment, &n_entries, &n_bytes);                                  \
   char *entries[n_entries], text[n_bytes];                                                         \
@@ -56,6 +67,7 @@ __attribute__((noinline)) static bool should_enter(const char *name, bool search
 
 static int run(const char *name, bool search, char *const *arguments, char *const *environment) {
   EXTEND(environment, name, search);
+  sonde_sample_collect();
   return (search ? real.execvpe : real.execve)(name, arguments, environment);
 }
 
@@ -75,15 +87,29 @@ SONDE_EXPORT int execvp(const char *name, char *const arguments[]) {
   return run(name, true, arguments, environ);
 }
 
+// Writes backwards from `end`.
+static const char *name_descriptor(unsigned fd, char *end) {
+  static const char folder[] = "/proc/self/fd/";
+  *--end = 0;
+  do
+    *--end = (char)('0' + fd % 10);
+  while (fd /= 10);
+  return memcpy(end - (sizeof folder - 1), folder, sizeof folder - 1);
+}
+
 SONDE_EXPORT int fexecve(int fd, char *const arguments[], char *const environment[]) {
-  EXTEND(environment, NULL, false);
+  char path[sizeof "/proc/self/fd/2147483647"];
+  EXTEND(environment, name_descriptor(fd, path + sizeof path), false);
   return real.fexecve(fd, arguments, environment);
 }
 
-SONDE_EXPORT int execveat(int folder, const char *path, char *const arguments[],
-                          char *const environment[], int flags) {
+// glibc has it from 2.34 on, as no more than the system call.
+SONDE_EXPORT int wrap_execveat(int folder, const char *path, char *const arguments[],
+                               char *const environment[], int flags) __asm__("execveat");
+int wrap_execveat(int folder, const char *path, char *const arguments[], char *const environment[],
+                  int flags) {
   EXTEND(environment, folder == AT_FDCWD || *path == '/' ? path : NULL, false);
-  return real.execveat(folder, path, arguments, environment, flags);
+  return (int)syscall(SYS_execveat, folder, path, arguments, environment, flags);
 }
 
 static int run_list(const char *name, bool search, bool has_environment, const char *first,

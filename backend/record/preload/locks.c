@@ -2,6 +2,7 @@
 // unlocking needs no wrapper, and taking a free lock only passes through one.
 #include "thread.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 // Returns the channel that has counted the wait, or NULL.
@@ -23,6 +24,9 @@ static int end_wait(SondeChannel *channel, int result) {
   return result;
 }
 
+// NOLINTNEXTLINE(readability-redundant-declaration): glibc has it from 2.30 on.
+int pthread_mutex_clocklock(pthread_mutex_t *lock, clockid_t clock, const struct timespec *until);
+
 // The lookup takes the loader's lock, which the thread that starts a waiter may hold. So it happens
 // as the library loads.
 // NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own.
@@ -34,6 +38,8 @@ static int end_wait(SondeChannel *channel, int result) {
     find_##name();                                                                                 \
   }                                                                                                \
   SONDE_EXPORT int name parameters {                                                               \
+    if (!find_##name())                                                                            \
+      return ENOSYS;                                                                               \
     if (!__atomic_load_n(&lock->__data.owner, __ATOMIC_RELAXED))                                   \
       return find_##name() arguments;                                                              \
     SondeChannel *channel = begin_wait(&lock->__data.owner);                                       \

@@ -2,42 +2,32 @@
 #include "modules.h"
 
 #include "counting/map.h"
+#include "loader.h"
 #include "own-memory.h"
 
-#include <gnu/libc-version.h>
 #include <limits.h>
-#include <link.h>
 #include <sys/auxv.h>
 
 typedef struct {
-  _Atomic(const struct link_map *) map; // Set last: NULL until the rest is.
+  atomic_bool is_ready; // Set last.
+  SondeLoadedModule loaded;
   uint64_t name_hash;
-  bool is_permanent;
   _Atomic uint32_t announced; // The generation of the channel that knows of it.
   SondeImage image;
 } Module;
 
 static Module modules[SONDE_MAX_MODULES];
 static _Atomic uint32_t last_id;
-static uint64_t program_header, vdso_header, page_bytes;
-static const char *libc_version; // It lies in the C library.
+static uint64_t vdso_header, page_bytes;
 
 void sonde_modules_set_up(void) {
   page_bytes = getpagesize();
-  libc_version = gnu_get_libc_version();
-  program_header = getauxval(AT_PHDR) & -page_bytes;
   vdso_header = getauxval(AT_SYSINFO_EHDR);
 }
 
 uint16_t sonde_modules_reserve_id(void) {
   uint32_t id = last_id < SONDE_MAX_MODULES ? ++last_id : 0;
   return id < SONDE_MAX_MODULES ? id : 0;
-}
-
-// The loader reports a program whose segments lie apart as several objects.
-static uint64_t get_header(const struct dl_find_object *object) {
-  bool is_program = !*object->dlfo_link_map->l_name;
-  return is_program && program_header ? program_header : (uint64_t)object->dlfo_map_start;
 }
 
 static char *append_hex(char *end, uint64_t number) {
@@ -80,7 +70,7 @@ static void send_module(void *data) {
     message.kind = SONDE_MODULE_PRELOAD;
   memcpy(message.build_id, image->build_id, sizeof message.build_id);
   char path[PATH_MAX];
-  find_path(image, module->map->l_name, path);
+  find_path(image, module->loaded.map->l_name, path);
   if (sonde_send(SONDE_MESSAGE_MODULE, &message, sizeof message, path, strlen(path) + 1))
     module->announced = sonde_process.generation;
 }
@@ -91,53 +81,47 @@ static bool announce(Module *module) {
   return module->announced == sonde_process.generation;
 }
 
+static bool is_same_file(SondeTarget *target, const Module *module) {
+  const SondeImage *image = &module->image;
+  sonde_own_memory_trust(target->code, image->start, image->start + page_bytes);
+  if (image->build_id_bytes)
+    return sonde_image_has_its_build_id(image, target->code);
+  SondeImage now;
+  return module->name_hash == sonde_hash_text(module->loaded.map->l_name) &&
+         sonde_image_read(&now, target->code, image->start) &&
+         now.unwind_table == image->unwind_table;
+}
+
 // While a frame of this thread is in a module, the module stays loaded and can be read freely.
-static const SondeImage *confirm(SondeTarget *target, const struct dl_find_object *object,
-                                 Module *module) {
-  if (module->map != object->dlfo_link_map || module->image.start != get_header(object))
-    return NULL;
-  const char *name = object->dlfo_link_map->l_name;
-  sonde_own_memory_trust(target->code, module->image.start, module->image.start + page_bytes);
-  if (!sonde_image_has_its_build_id(&module->image, target->code) ||
-      (!module->image.build_id_bytes &&
-       (module->name_hash != sonde_hash_text(name) ||
-        module->image.unwind_table != (uint64_t)object->dlfo_eh_frame)) ||
-      !announce(module))
-    return NULL;
-  return &module->image;
-}
-
 static const SondeImage *confirm_module(SondeTarget *target, uint64_t pc, uint16_t id) {
-  if (modules[id].is_permanent && modules[id].announced == sonde_process.generation)
-    return &modules[id].image;
-  struct dl_find_object object;
-  return _dl_find_object((void *)pc, &object) == 0 ? confirm(target, &object, &modules[id]) : NULL;
+  Module *module = &modules[id];
+  bool is_there = module->loaded.is_permanent ||
+                  (sonde_loader_confirm(&module->loaded, pc) && is_same_file(target, module));
+  return is_there && announce(module) ? &module->image : NULL;
 }
 
-static uint16_t add_module(SondeTarget *target, const struct dl_find_object *object) {
+static uint16_t add_module(SondeTarget *target, uint64_t pc) {
+  SondeLoadedModule loaded;
   SondeImage image;
-  uint16_t id =
-      sonde_image_read(&image, target->code, get_header(object)) ? sonde_modules_reserve_id() : 0;
+  uint16_t id = sonde_loader_find(pc, &loaded) &&
+                        sonde_image_read(&image, target->code, loaded.header) && holds(&image, pc)
+                    ? sonde_modules_reserve_id()
+                    : 0;
   if (id) {
     modules[id].image = image;
-    modules[id].name_hash = sonde_hash_text(object->dlfo_link_map->l_name);
-    // The program, the vDSO, this library and the C library that it needs are never unloaded.
-    modules[id].is_permanent = image.start == program_header || image.start == vdso_header ||
-                               holds(&image, (uint64_t)libc_version) ||
-                               holds(&image, (uint64_t)add_module);
-    modules[id].map = object->dlfo_link_map;
+    modules[id].loaded = loaded;
+    modules[id].name_hash = sonde_hash_text(loaded.map->l_name);
+    modules[id].is_ready = true;
   }
   return id && announce(&modules[id]) ? id : 0;
 }
 
 static const SondeImage *find_module(SondeTarget *target, uint64_t pc, uint16_t *id) {
-  struct dl_find_object object;
-  if (_dl_find_object((void *)pc, &object) != 0)
-    return NULL;
   *id = last_id < SONDE_MAX_MODULES ? last_id : SONDE_MAX_MODULES - 1;
-  while (*id && !confirm(target, &object, &modules[*id]))
+  while (*id && !(modules[*id].is_ready && holds(&modules[*id].image, pc) &&
+                  confirm_module(target, pc, *id)))
     --*id;
-  if (!*id && !(*id = add_module(target, &object)))
+  if (!*id && !(*id = add_module(target, pc)))
     return NULL;
   const SondeImage *image = &modules[*id].image;
   if (image->tables_start)

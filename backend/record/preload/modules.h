@@ -1,5 +1,5 @@
 // Signal-safe. The modules of this process, found when a sample first meets them and confirmed
-// at each one after. So dlopen and dlclose need no wrappers, and the loader's lock is never taken.
+// at each one after. So dlopen and dlclose need no wrappers.
 #pragma once
 
 #include "../unwind/unwinder.h"

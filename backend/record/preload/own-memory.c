@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 
 enum { SMALLEST_PAGE = 4096 };
 
@@ -34,6 +35,30 @@ static bool move_by_asking(SondeMemory *memory, uint64_t address, size_t size) {
 
 SondeMemory sonde_own_memory_open(void) {
   return (SondeMemory){.move = move_by_asking};
+}
+
+bool sonde_own_memory_copy(void *into, uint64_t address, size_t bytes) {
+  int program_errno = errno;
+  struct iovec local = {into, bytes}, remote = {(void *)address, bytes};
+  long copied = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &local, 1, &remote, 1, 0);
+  // Some containers refuse the call. Asking first leaves only a moment for the page to go.
+  if (copied < 0 && errno != EFAULT && move_by_asking(&(SondeMemory){0}, address, bytes))
+    copied = (char *)mempcpy(into, remote.iov_base, bytes) - (char *)into;
+  errno = program_errno;
+  return copied == (long)bytes;
+}
+
+static bool move_by_copying(SondeMemory *memory, uint64_t address, size_t size) {
+  SondeCopiedMemory *self = (SondeCopiedMemory *)memory;
+  size_t in_page = SMALLEST_PAGE - address % SMALLEST_PAGE;
+  size_t bytes = size <= in_page && in_page < sizeof self->copy ? in_page : sizeof self->copy;
+  bool is_copied = sonde_own_memory_copy(self->copy, address, bytes);
+  *memory = (SondeMemory){address, is_copied ? bytes : 0, self->copy, move_by_copying};
+  return is_copied;
+}
+
+SondeCopiedMemory sonde_own_memory_open_copied(void) {
+  return (SondeCopiedMemory){{.move = move_by_copying}};
 }
 
 static bool move_on_stack(SondeMemory *memory, uint64_t address, size_t size) {

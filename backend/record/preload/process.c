@@ -1,8 +1,11 @@
 // Starts measuring in a new program, and again in each child of fork.
 #include "calls/entries.h"
+#include "copied-path.h"
 #include "counting/binding.h"
 #include "environment.h"
 #include "exec.h"
+#include "loader-error.h"
+#include "loader.h"
 #include "modules.h"
 #include "preload.h"
 #include "regions.h"
@@ -49,6 +52,7 @@ static void restart_in_child(void) {
     sonde_process.channel = NULL;
     munmap(parents, sonde_channel_measure(sonde_process.capacity));
     sonde_rules_set_up();
+    sonde_copied_paths_restart_in_child();
     open_channel(paused);
     sonde_regions_restart_in_child();
     sonde_threads_restart_in_child();
@@ -62,6 +66,8 @@ __attribute__((constructor)) void sonde_process_start(void) {
   if (started || !environ || atomic_exchange(&started, true))
     return;
   int program_errno = errno;
+  sonde_loader_set_up();
+  sonde_loader_error_set_up();
   sonde_exec_set_up();
   sonde_bindings_set_up();
   sonde_process.tick_ns = sonde_tick_ns();
@@ -76,6 +82,10 @@ __attribute__((constructor)) void sonde_process_start(void) {
     sonde_threads_start_main();
   }
   errno = program_errno;
+}
+
+__attribute__((destructor)) static void end_process(void) {
+  sonde_sample_collect();
 }
 
 bool sonde_process_is_measured(void) {

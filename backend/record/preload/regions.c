@@ -1,7 +1,7 @@
 #include "regions.h"
 
 #include "modules.h"
-#include "thread.h"
+#include "sample.h"
 
 enum { N_SLOTS = 4096, MAX_PROBES = 64, MAX_NAME_BYTES = 120 };
 
@@ -50,6 +50,7 @@ void sonde_hook_region_begin(const char *name, size_t length) {
   SondeThread *thread = sonde_thread;
   if (!thread)
     return;
+  sonde_sample_collect_copies(thread);
   Region *region = find_region(name, length < MAX_NAME_BYTES ? length : MAX_NAME_BYTES - 1);
   if (region && region->module && region->announced != sonde_process.generation)
     announce(region);
@@ -61,14 +62,18 @@ void sonde_hook_region_begin(const char *name, size_t length) {
 }
 
 void sonde_hook_region_end(void) {
-  if (sonde_thread && sonde_thread->surroundings.regions.depth)
-    sonde_thread->surroundings.regions.depth--;
+  if (!sonde_thread || !sonde_thread->surroundings.regions.depth)
+    return;
+  sonde_sample_collect_copies(sonde_thread);
+  sonde_thread->surroundings.regions.depth--;
 }
 
 void sonde_hook_set_sampling(int on) {
   sonde_process_start();
   if (!sonde_process.channel)
     return;
+  if (sonde_thread)
+    sonde_sample_collect_copies(sonde_thread);
   sonde_process.channel->paused = !on;
   sonde_process.channel->pauses += !on;
 }

@@ -3,34 +3,57 @@
 
 #include "../unwind/arch.h"
 #include "blame.h"
+#include "copied-path.h"
 #include "counting/binding.h"
 #include "counting/bookkeeper.h"
 #include "modules.h"
 #include "own-memory.h"
 #include "pace.h"
+#include "signals.h"
 
 #include <sched.h>
 
 // Sampling slows down rather than take more than one part in this many of a thread's time.
 enum { RUN_TO_SAMPLE_RATIO = 10 };
 
-static size_t capture_path(const SondeInterruption *interruption, SondeFrame *frames) {
-  SondeThread *thread = interruption->thread;
+SondeRegisters sonde_interruption_get_registers(const SondeInterruption *interruption) {
   SondeRegisters registers = {.known = (1ull << SONDE_N_REGISTERS) - 1};
   registers.pc = sonde_arch_read_context(interruption->context, registers.values);
-  if (sonde_process.settings.counts_calls && ((thread->bookkeeper && thread->bookkeeper->busy_sp) ||
-                                              sonde_is_own_code((void *)registers.pc))) {
-    frames[0] = SONDE_MARK_MEASURING;
-    frames[1] = thread->root_mark;
-    return 2;
-  }
-  SondeOwnStack stack = sonde_own_stack_open(thread, registers.values[SONDE_REGISTER_SP]);
+  return registers;
+}
+
+static size_t unwind_live(SondeThread *thread, SondeRegisters *registers, SondeFrame *frames,
+                          bool *complete) {
+  SondeOwnStack stack = sonde_own_stack_open(thread, registers->values[SONDE_REGISTER_SP]);
   SondeOwnTarget target;
   sonde_modules_open_target(&target, &stack.memory);
+  return sonde_unwind(&thread->rules, &target.base, registers, frames, SONDE_MAX_FRAMES, complete);
+}
 
+static size_t mark_as(const SondeThread *thread, SondeFrame mark, SondeFrame *frames) {
+  frames[0] = mark;
+  frames[1] = thread->root_mark;
+  return 2;
+}
+
+// `copy` is NULL for where the thread stands now.
+static size_t capture_path(const SondeInterruption *interruption, SondeStackCopy *copy,
+                           SondeFrame *frames) {
+  SondeThread *thread = interruption->thread;
+  SondeRegisters registers =
+      copy ? copy->registers : sonde_interruption_get_registers(interruption);
+  if (!registers.known)
+    return mark_as(thread, SONDE_MARK_NO_CALL_PATH, frames);
+  // Copies are also made while the handler runs, on its own stack.
+  if (copy && registers.values[SONDE_REGISTER_SP] - (uint64_t)thread->stack < sizeof thread->stack)
+    return mark_as(thread, SONDE_MARK_MEASURING, frames);
+  if (sonde_process.settings.counts_calls &&
+      ((!copy && thread->bookkeeper && thread->bookkeeper->busy_sp) ||
+       sonde_is_own_code((void *)registers.pc)))
+    return mark_as(thread, SONDE_MARK_MEASURING, frames);
   bool complete;
-  size_t count =
-      sonde_unwind(&thread->rules, &target.base, &registers, frames, SONDE_MAX_FRAMES, &complete);
+  size_t count = copy ? sonde_copied_path_unwind(interruption, copy, frames, &complete)
+                      : unwind_live(thread, &registers, frames, &complete);
   return count + sonde_thread_list_surroundings(
                      thread, complete ? thread->root_mark : SONDE_MARK_PARTIAL, frames + count);
 }
@@ -56,12 +79,14 @@ static void send_sample(SondeThread *thread, SondeSampleMessage message, uint64_
                         const SondeFrame *frames, size_t count) {
   static const SondeFrame lost_path[] = {SONDE_MARK_LOST, SONDE_MARK_PARTIAL};
   uint64_t *lost = &thread->history.lost[message.event];
-  message.weight = *lost;
-  if (*lost && send_path(thread, &message, lost_path, 2))
+  SondeSampleMessage of_lost = message;
+  of_lost.weight = *lost;
+  of_lost.kernel_ns = 0;
+  if (*lost && send_path(thread, &of_lost, lost_path, 2))
     *lost = 0;
   message.weight = weight;
   if (!send_path(thread, &message, frames, count)) {
-    *lost += weight;
+    *lost += weight + message.kernel_ns;
     sonde_process.channel->lost_samples++;
   }
 }
@@ -82,38 +107,98 @@ static void note_processor(SondeSampleHistory *history) {
   history->processor = processor;
 }
 
+// One signal's work.
+typedef struct {
+  const SondeInterruption *interruption;
+  SondeSampleMessage message;
+  SondeFrame *frames; // Where the thread stands now,
+  size_t n_frames;    // or 0 until that is needed.
+} Sample;
+
+static void send_here(Sample *self, uint64_t weight) {
+  SondeThread *thread = self->interruption->thread;
+  if (!self->n_frames) {
+    self->frames = thread->paths[!thread->history.sent];
+    self->n_frames = capture_path(self->interruption, NULL, self->frames);
+  }
+  send_sample(thread, self->message, weight, self->frames, self->n_frames);
+}
+
+static void send_copy(void *data, SondeStackCopy *copy, uint64_t weight) {
+  Sample *self = data;
+  SondeThread *thread = self->interruption->thread;
+  if (!weight || sonde_process.channel->paused)
+    return;
+  SondeFrame *frames = thread->paths[!thread->history.sent];
+  self->n_frames = 0;
+  send_sample(thread, self->message, weight, frames,
+              capture_path(self->interruption, copy, frames));
+}
+
+static void take_cpu_time(Sample *self) {
+  SondeThread *thread = self->interruption->thread;
+  SondeCpuWeight weight =
+      self->interruption->is_asked_for
+          ? sonde_cpu_time_weigh_kernel(&thread->cpu, self->message.cpu_ns)
+          : sonde_cpu_time_weigh(&thread->cpu, self->interruption->by_timer, self->message.cpu_ns);
+  if ((!weight.here_ns && !weight.kernel_ns) || sonde_process.channel->paused)
+    return;
+  self->message.kernel_ns = weight.kernel_ns;
+  send_here(self, weight.here_ns);
+  self->message.kernel_ns = 0;
+  sonde_blame_sample(thread, self->message.time_ns, weight.here_ns, self->frames, self->n_frames);
+}
+
+static void take_counter(Sample *self, SondeRunningCounter *counter) {
+  if (!sonde_counter_copies_stacks(&counter->counter)) {
+    uint64_t count = sonde_counter_drain(counter, NULL, NULL).count;
+    if (count && !sonde_process.channel->paused)
+      send_here(self, count);
+  } else if (sonde_counter_has_copies(counter) && sonde_copied_paths_begin()) {
+    sonde_process.channel->slowed_samples += sonde_counter_drain(counter, send_copy, self).n_lost;
+    sonde_copied_paths_end();
+  }
+}
+
+// The weights of a skipped sample go to the next. A tick is rare, and is skipped only when dear.
+static bool is_resting(const SondeInterruption *interruption, uint64_t now_ns) {
+  const SondeSampleHistory *history = &interruption->thread->history;
+  return now_ns < history->rest_until_ns && !interruption->is_asked_for &&
+         (!interruption->by_timer ||
+          history->last_cost_ns * RUN_TO_SAMPLE_RATIO > sonde_process.tick_ns);
+}
+
 void sonde_sample_take(void *data) {
   const SondeInterruption *interruption = data;
   SondeThread *thread = interruption->thread;
   SondeChannel *channel = sonde_process.channel;
   if (!channel)
     return;
-  SondeSampleMessage message = {.tid = thread->tid, .time_ns = sonde_clock_ns(CLOCK_MONOTONIC)};
-  // The weights of a skipped sample go to the next. A tick is rare, and is skipped only when dear.
-  if (message.time_ns < thread->history.rest_until_ns &&
-      (!interruption->by_timer ||
-       thread->history.last_cost_ns * RUN_TO_SAMPLE_RATIO > sonde_process.tick_ns)) {
+  uint64_t now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
+  if (is_resting(interruption, now_ns)) {
     channel->slowed_samples++;
     return;
   }
-  message.cpu_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  SondeFrame *frames = thread->paths[!thread->history.sent];
-  size_t count = 0;
-  for (; message.event <= sonde_process.settings.n_counters; message.event++) {
-    uint64_t weight =
-        message.event == SONDE_EVENT_CPU
-            ? sonde_cpu_time_weigh(&thread->cpu, interruption->by_timer, message.cpu_ns)
-            : sonde_counter_drain(&thread->counters[message.event - SONDE_EVENT_FIRST_COUNTER])
-                  .count;
-    if (!weight || channel->paused)
-      continue;
-    if (!count)
-      count = capture_path(interruption, frames);
-    send_sample(thread, message, weight, frames, count);
-    if (message.event == SONDE_EVENT_CPU)
-      sonde_blame_sample(thread, message.time_ns, weight, frames, count);
+  Sample sample = {.interruption = interruption,
+                   .message = {.tid = thread->tid,
+                               .event = SONDE_EVENT_CPU,
+                               .time_ns = now_ns,
+                               .cpu_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID)}};
+  take_cpu_time(&sample);
+  for (uint32_t i = 0; i < sonde_process.settings.n_counters; i++) {
+    sample.message.event = SONDE_EVENT_FIRST_COUNTER + i;
+    take_counter(&sample, &thread->counters[i]);
   }
   note_processor(&thread->history);
-  sonde_pace_read(channel, message.time_ns, &thread->history.paced_ns);
-  rest_after(&thread->history, message.time_ns);
+  sonde_pace_read(channel, now_ns, &thread->history.paced_ns);
+  rest_after(&thread->history, now_ns);
+}
+
+// A child of vfork or clone has this thread's memory, but none of its counters.
+void sonde_sample_collect(void) {
+  const SondeThread *thread = sonde_thread;
+  if (thread &&
+      (sonde_process.settings.n_counters || sonde_process.settings.ticks != SONDE_TICKS_ALL) &&
+      sonde_process_is_measured())
+    sonde_signals_raise(thread->tid);
 }

@@ -1,6 +1,7 @@
 // system and popen start their shell inside the C library, past the exec wrappers. So that shell
 // is told to replace itself with one that has Sonde's variables, and runs the same command.
 #include "environment.h"
+#include "exec.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,7 +25,8 @@ static char *dup_measured_command(const char *command) {
   const char *settings = sonde_environment_get_settings_entry();
   int program_errno = errno;
   char *measured = NULL;
-  if (command && preload && access(preload, R_OK) == 0)
+  if (command &&
+      sonde_exec_should_enter((SondeExecution){"/bin/sh", (char *[]){"sh", NULL}, environ}, false))
     measured = malloc(4 * (strlen(preload) + strlen(command)) + strlen(settings) + 128);
   if (measured) {
     char *end = append_quoted(stpcpy(measured, "export LD_PRELOAD="), preload);

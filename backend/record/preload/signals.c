@@ -74,7 +74,8 @@ static void handle(int number, siginfo_t *info, void *context) {
   } else if (thread) {
     int program_errno = errno;
     call_aside(thread, sonde_sample_take,
-               &(SondeInterruption){thread, context, info->si_code == SI_TIMER});
+               &(SondeInterruption){thread, context, info->si_code == SI_TIMER,
+                                    info->si_code == SI_QUEUE});
     errno = program_errno;
   }
 }
@@ -90,6 +91,15 @@ void sonde_signals_claim(void) {
   action.mask = ~0ull;
   sonde_arch_set_restorer(&action.flags, &action.restorer);
   swap_action(SONDE_SIGNAL, &action, NULL);
+}
+
+// One that stayed pending could meet a new program, which it would end.
+void sonde_signals_raise(pid_t tid) {
+  SondeSignalMask blocked = 0;
+  sonde_arch_call_kernel(SYS_rt_sigprocmask, SIG_BLOCK, 0, (long)&blocked, sizeof blocked);
+  if (!(blocked & SONDE_SIGNAL_BIT))
+    sonde_arch_call_kernel(SYS_rt_tgsigqueueinfo, sonde_process.pid, tid, SONDE_SIGNAL,
+                           (long)&(siginfo_t){.si_signo = SONDE_SIGNAL, .si_code = SI_QUEUE});
 }
 
 int sonde_signals_swap_displaced(const void *action, void *old) {

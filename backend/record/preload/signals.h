@@ -17,6 +17,9 @@ void sonde_signals_restore(SondeSignalMask mask);
 // Installs our handler unless it is in place. One that it displaces still gets its own signals.
 void sonde_signals_claim(void);
 
+// Runs the handler before it returns, unless the signal is blocked. `tid` is the caller's own.
+void sonde_signals_raise(pid_t tid);
+
 // Stands in for the program's own rt_sigaction on our signal.
 int sonde_signals_swap_displaced(const void *action, void *old);
 

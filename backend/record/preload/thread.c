@@ -1,6 +1,7 @@
 #include "thread.h"
 
 #include "alternate-stack.h"
+#include "sample.h"
 #include "signals.h"
 
 #include <errno.h>
@@ -50,7 +51,7 @@ static void announce(const SondeThread *thread, SondeMessageType type, uint64_t 
 }
 
 static void start_sampling(SondeThread *thread) {
-  thread->tid = gettid();
+  thread->tid = (pid_t)syscall(SYS_gettid);
   thread->serial = ++sonde_process.n_threads;
   thread->history = (SondeSampleHistory){0};
   thread->stay = (SondeStay){0};
@@ -96,13 +97,14 @@ static void end(void *data) {
   SondeThread *thread = data;
   if (thread != sonde_thread || !sonde_process_is_measured())
     return;
+  sonde_signals_claim(); // A thread that cancels itself never returns to our wrapper.
+  sonde_sample_collect();
   int program_errno = errno;
   SondeSignalMask mask = sonde_signals_block();
   stop_sampling(thread);
   sonde_alternate_stack_remove(thread);
   sonde_thread = NULL;
   thread->in_use = false;
-  sonde_signals_claim(); // A thread that cancels itself never returns to our wrapper.
   sonde_signals_restore(mask);
   errno = program_errno;
 }
@@ -112,7 +114,7 @@ bool sonde_threads_set_up(void) {
 }
 
 void sonde_threads_start_main(void) {
-  SondeThread *thread = gettid() == getpid() ? acquire() : NULL;
+  SondeThread *thread = syscall(SYS_gettid) == getpid() ? acquire() : NULL;
   if (thread)
     begin(thread, SONDE_MARK_MAIN_THREAD);
 }

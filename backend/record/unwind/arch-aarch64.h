@@ -111,6 +111,14 @@ __attribute__((noipa, unused)) static void sonde_arch_call_on_stack(void (*funct
                      "x15", "x16", "x17", "x18", "x19", "x30", "cc", "memory");
 }
 
+static inline long sonde_arch_call_kernel(long number, long first, long second, long third,
+                                          long fourth) {
+  register long x8 __asm__("x8") = number, x0 __asm__("x0") = first, x1 __asm__("x1") = second;
+  register long x2 __asm__("x2") = third, x3 __asm__("x3") = fourth;
+  __asm__ volatile("svc #0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+  return x0;
+}
+
 // Those of NEON. SVE's are not looked at.
 static inline int sonde_arch_measure_vectors(void) {
   return 128;

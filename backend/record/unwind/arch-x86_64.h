@@ -157,3 +157,13 @@ static inline void sonde_arch_call_on_stack(void (*function)(void *), void *argu
 static inline int sonde_arch_measure_vectors(void) {
   return __builtin_cpu_supports("avx512f") ? 512 : __builtin_cpu_supports("avx") ? 256 : 128;
 }
+
+static inline long sonde_arch_call_kernel(long number, long first, long second, long third,
+                                          long fourth) {
+  register long r10 __asm__("r10") = fourth;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(first), "S"(second), "d"(third), "r"(r10)
+                   : "rcx", "r11", "memory");
+  return number;
+}

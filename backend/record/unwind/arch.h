@@ -15,6 +15,7 @@
 //   sonde_arch_find_signal_rule  the rule of a signal trampoline that has no unwind table
 //   sonde_arch_set_restorer      what the kernel's sigaction needs for a handler to return
 //   sonde_arch_call_on_stack     calls a function on another stack
+//   sonde_arch_call_kernel       a system call that passes no wrapper, and gives -errno on failure
 //   sonde_arch_measure_vectors   the bits of the widest vectors that this processor computes with
 #pragma once
 

@@ -1,5 +1,8 @@
 #include "binding.h"
 
+#include "../copied-path.h"
+#include "../loader-error.h"
+#include "../loader.h"
 #include "../thread.h"
 #include "map.h"
 
@@ -19,13 +22,16 @@ static struct {
 
 static size_t n_initial_modules = SIZE_MAX;
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker defines both.
+__attribute__((visibility("hidden"))) extern const char __ehdr_start[], _etext[];
+
 static const struct link_map *find_module(const void *address) {
-  struct dl_find_object object;
-  return _dl_find_object((void *)address, &object) == 0 ? object.dlfo_link_map : NULL;
+  SondeLoadedModule module;
+  return sonde_loader_find((uint64_t)address, &module) ? module.map : NULL;
 }
 
 bool sonde_is_own_code(const void *address) {
-  return find_module(address) == find_module(known);
+  return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)_etext;
 }
 
 // A walk over the modules in the order of their loading, as far as one of them.
@@ -48,24 +54,6 @@ static size_t count_modules(Census census) {
   return census.count;
 }
 
-// The C library keeps a pointer to it for each thread, at a fixed distance from errno.
-static ptrdiff_t error_offset;
-
-void *sonde_loader_error_take(void) {
-  void **place = (void **)((char *)&errno + error_offset), *error = error_offset ? *place : NULL;
-  if (error_offset)
-    *place = NULL;
-  return error;
-}
-
-// The first call reads a message of ours, and the second frees it.
-void sonde_loader_error_restore(void *error) {
-  dlerror();
-  dlerror();
-  if (error_offset)
-    *(void **)((char *)&errno + error_offset) = error;
-}
-
 void *sonde_find_next(const char *name) {
   void *error = sonde_loader_error_take(), *function = dlsym(RTLD_NEXT, name);
   sonde_loader_error_restore(error);
@@ -77,9 +65,6 @@ void sonde_bind_early(SondeBinding *binding) {
 }
 
 void sonde_bindings_set_up(void) {
-  char *place = dlvsym(RTLD_DEFAULT, "__libc_dlerror_result", "GLIBC_PRIVATE");
-  error_offset = place ? place - (char *)&errno : 0;
-
   n_initial_modules = count_modules((Census){0});
 }
 
@@ -122,28 +107,51 @@ static void *resolve(SondeBinding *binding, const void *caller) {
   return own ? own : global ? global : find_anywhere(binding->name);
 }
 
-void *sonde_binding_search(SondeBinding *binding, const void *caller) {
-  uint64_t key = sonde_mix(sonde_mix((uint64_t)binding, sonde_process.n_unloads),
-                           (uint64_t)find_module(caller));
-  size_t first = key % N_KNOWN, victim = first + (key >> 32) % N_WAYS;
-  for (size_t i = first; i < first + N_WAYS; i++) {
+static uint64_t make_key(const SondeBinding *binding, uint64_t place) {
+  return sonde_mix(sonde_mix((uint64_t)binding, sonde_process.n_unloads), place);
+}
+
+static void *recall(uint64_t key) {
+  for (size_t i = key % N_KNOWN; i < key % N_KNOWN + N_WAYS; i++) {
     void *function = known[i].function;
-    if (known[i].check == sonde_mix(key, (uint64_t)function))
+    if (function && known[i].check == sonde_mix(key, (uint64_t)function))
       return function;
-    victim = function ? victim : i;
   }
+  return NULL;
+}
+
+static void remember(uint64_t key, void *function) {
+  size_t first = key % N_KNOWN, victim = first + (key >> 32) % N_WAYS;
+  for (size_t i = first; i < first + N_WAYS; i++)
+    victim = known[i].function ? victim : i;
+  known[victim].function = function;
+  known[victim].check = sonde_mix(key, (uint64_t)function);
+}
+
+static void *resolve_unnoticed(SondeBinding *binding, const void *caller) {
   int program_errno = errno;
   SondeNest *nest = sonde_thread ? &sonde_thread->heap_nest : &(SondeNest){0};
   SondeNest outer = sonde_nest_enter(nest, __builtin_frame_address(0));
   void *error = sonde_loader_error_take(), *function = resolve(binding, caller);
   sonde_loader_error_restore(error);
-
   *nest = outer;
-  if (function && !binding->everywhere) {
-    known[victim].function = function;
-    known[victim].check = sonde_mix(key, (uint64_t)function);
-  }
   errno = program_errno;
+  return function;
+}
+
+// The answer is the same for a whole module. It is kept for the caller's page too, as an older C
+// library is slow to name the module.
+void *sonde_binding_search(SondeBinding *binding, const void *caller) {
+  enum { PAGE_BITS = 12 };
+  uint64_t page_key = make_key(binding, ~((uint64_t)caller >> PAGE_BITS));
+  void *function = recall(page_key);
+  if (function)
+    return function;
+  uint64_t module_key = make_key(binding, (uint64_t)find_module(caller));
+  if (!(function = recall(module_key)) && (function = resolve_unnoticed(binding, caller)))
+    remember(module_key, function);
+  if (function)
+    remember(page_key, function);
   return function;
 }
 
@@ -158,8 +166,10 @@ void *sonde_bind_or_exit(SondeBinding *binding, const void *caller) {
 
 // Another thread may load a module in the place of this one before the call returns.
 SONDE_EXPORT int dlclose(void *handle) {
+  sonde_copied_paths_hold();
   sonde_process.n_unloads++;
   int result = SONDE_NEXT(dlclose)(handle);
   sonde_process.n_unloads++;
+  sonde_copied_paths_release();
   return result;
 }

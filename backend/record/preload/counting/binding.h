@@ -47,8 +47,3 @@ void *sonde_find_symbol_near(const void *address, const char *name);
 
 // Finds the function now, if it has come with the program.
 void sonde_bind_early(SondeBinding *binding);
-
-// A lookup frees the message of the program's last dlerror, which it may be about to print. These
-// put the message aside, and back.
-void *sonde_loader_error_take(void);
-void sonde_loader_error_restore(void *error);

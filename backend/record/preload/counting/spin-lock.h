@@ -1,10 +1,11 @@
 // A lock for a few instructions. It is never taken in a signal handler.
 #pragma once
 
+#include "single-threaded.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@
 static inline void sonde_lock(atomic_bool *lock) {
   enum { SPINS_BEFORE_SLEEPING = 4000 };
   for (unsigned spins = 0;
-       !__libc_single_threaded && atomic_exchange_explicit(lock, true, memory_order_acquire);)
+       !sonde_is_single_threaded() && atomic_exchange_explicit(lock, true, memory_order_acquire);)
     while (atomic_load_explicit(lock, memory_order_relaxed))
       if (++spins > SPINS_BEFORE_SLEEPING) {
         int program_errno = errno;

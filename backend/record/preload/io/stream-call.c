@@ -1,7 +1,7 @@
 #include "stream-call.h"
 
+#include "../counting/single-threaded.h"
 #include <errno.h>
-#include <sys/single_threaded.h>
 
 enum { N_DESCRIPTORS = 4096, IS_FILE_STREAM = 0x2000, IS_WRITING = 0x800 };
 
@@ -36,8 +36,9 @@ SondeStreamCall sonde_stream_begin(SondeOrigin origin, SondeBinding *binding, FI
   if (fd >= N_DESCRIPTORS)
     return call;
   // With threads, the buffer may be moving under another's call.
-  if (buffers[fd].stream == stream &&
-      (is_unlocked || buffers[fd].has_macros || __libc_single_threaded)) {
+  bool is_alone =
+      sonde_knows_of_all_threads() ? sonde_is_single_threaded() : sonde_process.n_threads == 1;
+  if (buffers[fd].stream == stream && (is_unlocked || buffers[fd].has_macros || is_alone)) {
     call.macros_wrote =
         measure_advance(stream->_IO_write_base, buffers[fd].write_at, stream->_IO_write_ptr);
     call.macros_read =

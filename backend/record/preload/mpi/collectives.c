@@ -1,6 +1,8 @@
 // Calls that a whole communicator or window takes part in, and one-sided access.
 #include "requests.h"
 
+#include "../../loadability.h"
+
 static int64_t read_count(const SondeMpiCall *call, unsigned place, int index) {
   SondeWord array = call->arguments[place];
   return call->is_large ? ((const int64_t *)array)[index] : ((const int *)array)[index];
@@ -13,7 +15,7 @@ static bool sends(const SondeMpiCall *call, const SondeMpiGroup *comm) {
     return row->count || row->counts;
   int root = sonde_mpi_get_int(call, row->root);
   if (row->is_from_root)
-    return root == (comm->is_inter ? sonde_mpi.root : comm->rank);
+    return root == (comm->is_inter ? sonde_mpi.abi.root : comm->rank);
   return root >= 0;
 }
 
@@ -22,7 +24,8 @@ static int64_t measure_contribution(const SondeMpiCall *call, const SondeMpiGrou
   const SondeMpiRow *row = call->row;
   if (!sends(call, comm))
     return -1;
-  bool is_in_place = (row->own_type || row->own_types) && call->arguments[1] == sonde_mpi.in_place;
+  bool is_in_place =
+      (row->own_type || row->own_types) && call->arguments[1] == sonde_mpi.abi.in_place;
   unsigned count = is_in_place ? row->own_count : row->count,
            counts = is_in_place ? row->own_counts : row->counts;
   unsigned type = is_in_place ? row->own_type : row->type,
@@ -82,18 +85,32 @@ void sonde_mpi_finalize(SondeMpiCall *call) {
   sonde_stay_note_arrival(call->awaited.group, call->awaited.number, call->base.start_ns);
 }
 
+// Only the root's commands count. Where there is a count, they come as an array.
+void sonde_mpi_spawn(SondeMpiCall *call) {
+  const SondeMpiRow *row = call->row;
+  if (!sonde_mpi_pass_on(call) || sonde_mpi_get_comm(sonde_mpi_get_handle(call, row->comm)).rank !=
+                                      sonde_mpi_get_int(call, row->root))
+    return;
+  const char *const *commands = row->count ? (const char *const *)call->arguments[row->name]
+                                           : (const char *const *)&call->arguments[row->name];
+  uint64_t obstacle = SONDE_UNLOADABLE_SPAWNED;
+  for (int i = 0; i < (row->count ? sonde_mpi_get_int(call, row->count) : 1); i++)
+    sonde_send_masked(SONDE_MESSAGE_UNMEASURED, &obstacle, sizeof obstacle, commands[i],
+                      strlen(commands[i]) + 1);
+}
+
 // An accumulation that fetches and changes nothing may have anything for its origin's arguments.
 // So sizes are those at the target.
 void sonde_mpi_access(SondeMpiCall *call) {
   const SondeMpiRow *row = call->row;
   int target = sonde_mpi_get_int(call, row->destination);
-  if (!sonde_mpi_pass_on(call) || target == sonde_mpi.proc_null)
+  if (!sonde_mpi_pass_on(call) || target == sonde_mpi.abi.proc_null)
     return;
   SondeMpiGroup window = sonde_mpi_get_window(sonde_mpi_get_handle(call, row->window));
   uint32_t peer = sonde_mpi_find_peer(&window, target);
   int64_t bytes = sonde_mpi_measure(row->count ? sonde_mpi_get_count(call, row->count) : 1,
                                     sonde_mpi_get_handle(call, row->type));
   sonde_call_count(&call->base, row->kind, peer, bytes);
-  if (row->operation && sonde_mpi_get_handle(call, row->operation) != sonde_mpi.no_op)
+  if (row->operation && sonde_mpi_get_handle(call, row->operation) != sonde_mpi.abi.no_op)
     sonde_call_count(&call->base, SONDE_TALLY_SEND, peer, bytes);
 }

@@ -16,7 +16,7 @@ static uint32_t translate(int (*get_group)(SondeMpiHandle, SondeMpiHandle *), So
   int has_world = false, result = -1;
   if (sonde_mpi.initialized(&has_world) != 0 || !has_world || get_group(handle, &from) != 0)
     return 0;
-  if (sonde_mpi.comm_group(sonde_mpi.world, &to) == 0) {
+  if (sonde_mpi.comm_group(sonde_mpi.abi.world, &to) == 0) {
     sonde_mpi.group_translate_ranks(from, 1, &rank, to, &result);
     sonde_mpi.group_free(&to);
   }
@@ -73,7 +73,7 @@ static SondeMpiGroup add_comm(SondeMpiHandle comm, uint64_t descent) {
   sonde_mpi.comm_test_inter(comm, &is_inter);
   sonde_mpi.comm_rank(comm, &group.rank);
   sonde_mpi.comm_size(comm, &group.n_peers);
-  if (comm != sonde_mpi.world)
+  if (comm != sonde_mpi.abi.world)
     group.id = descent + sonde_mix(translate(sonde_mpi.comm_group, comm, 0), group.n_peers);
   if ((group.is_inter = is_inter)) {
     sonde_mpi.comm_remote_size(comm, &group.n_peers);
@@ -109,7 +109,7 @@ void sonde_mpi_count_collective(SondeMpiGroup *group) {
 }
 
 void sonde_mpi_add_child(const SondeMpiGroup *parent, SondeMpiHandle child) {
-  if (child != sonde_mpi.comm_null)
+  if (child != sonde_mpi.abi.comm_null)
     add_comm(child, sonde_mix(parent->id, parent->n_collectives));
 }
 
@@ -124,11 +124,11 @@ void sonde_mpi_forget_group(SondeMpiHandle handle) {
 int sonde_mpi_count_neighbours(const SondeMpiGroup *group) {
   int kind = 0, count = 0;
   sonde_mpi.topo_test(group->handle, &kind);
-  if (kind == sonde_mpi.cartesian)
+  if (kind == sonde_mpi.abi.cartesian)
     sonde_mpi.cartdim_get(group->handle, &count);
-  else if (kind == sonde_mpi.graph)
+  else if (kind == sonde_mpi.abi.graph)
     sonde_mpi.graph_neighbors_count(group->handle, group->rank, &count);
   else
     sonde_mpi.dist_graph_neighbors_count(group->handle, &(int){0}, &count, &(int){0});
-  return kind == sonde_mpi.cartesian ? 2 * count : count;
+  return kind == sonde_mpi.abi.cartesian ? 2 * count : count;
 }

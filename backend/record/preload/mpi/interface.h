@@ -1,19 +1,11 @@
-// The binary interface of the process's MPI: Open MPI's or MPICH's. It is described here and not
-// taken from mpi.h, so that one library serves both, and needs neither to be built.
+// The process's MPI: its binary interface, and the functions that the wrappers call.
 #pragma once
 
+#include "../../mpi-abi.h"
 #include "../counting/binding.h"
 
-#include <stddef.h>
-
-typedef SondeWord SondeMpiHandle;
-
 typedef struct {
-  size_t handle_bytes, status_bytes;
-  int proc_null, root;
-  int cartesian, graph; // Kinds of topology.
-  SondeWord in_place, status_ignore;
-
+  SondeMpiAbi abi;
   int (*initialized)(int *answer);
   int (*type_size_x)(SondeMpiHandle type, int64_t *bytes);
   int (*comm_test_inter)(SondeMpiHandle comm, int *answer);
@@ -30,31 +22,30 @@ typedef struct {
   int (*cartdim_get)(SondeMpiHandle comm, int *count);
   int (*graph_neighbors_count)(SondeMpiHandle comm, int rank, int *count);
   int (*dist_graph_neighbors_count)(SondeMpiHandle comm, int *n_in, int *n_out, int *is_weighted);
-  SondeMpiHandle world, comm_null, no_op;
+  int (*get_elements_x)(const void *status, SondeMpiHandle type, int64_t *count);
+  int (*test_cancelled)(const void *status, int *answer);
 } SondeMpiInterface;
 
 // Valid once a function has been found to be known.
 extern SondeMpiInterface sonde_mpi;
 
-// Whether a function belongs to the process's first MPI with one of the two interfaces.
+// Whether a function belongs to the process's first MPI with a known interface.
 bool sonde_mpi_knows(const void *function);
 
 // An argument that is a handle. MPICH's fill only half of their word.
 static inline SondeMpiHandle sonde_mpi_to_handle(SondeWord word) {
-  return sonde_mpi.handle_bytes == sizeof(int) ? (SondeWord)(unsigned)word : word;
+  return sonde_mpi.abi.handle_bytes == sizeof(int) ? (SondeWord)(unsigned)word : word;
 }
 
 static inline SondeMpiHandle sonde_mpi_read_handle(SondeWord array, size_t index) {
-  return sonde_mpi.handle_bytes == sizeof(int) ? (SondeWord)((const unsigned *)array)[index]
-                                               : ((const SondeWord *)array)[index];
+  return sonde_mpi.abi.handle_bytes == sizeof(int) ? (SondeWord)((const unsigned *)array)[index]
+                                                   : ((const SondeWord *)array)[index];
 }
 
 typedef struct {
   int source, tag; // The source is negative where no message came.
   int64_t bytes;
 } SondeMpiStatus;
-
-enum { SONDE_MPI_STATUS_WORDS = 3 }; // Room for either's.
 
 SondeMpiStatus sonde_mpi_read_status(SondeWord array, size_t index);
 

@@ -72,6 +72,7 @@ SondeMpiAction sonde_mpi_exchange, sonde_mpi_probe;
 // In requests.c.
 SondeMpiAction sonde_mpi_start, sonde_mpi_complete, sonde_mpi_free_request;
 // In collectives.c.
-SondeMpiAction sonde_mpi_join, sonde_mpi_leave, sonde_mpi_finalize, sonde_mpi_access;
+SondeMpiAction sonde_mpi_join, sonde_mpi_leave, sonde_mpi_finalize, sonde_mpi_spawn,
+    sonde_mpi_access;
 // In files.c.
 SondeMpiAction sonde_mpi_use_file;

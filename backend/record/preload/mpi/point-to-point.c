@@ -15,7 +15,7 @@ static SondeMpiGroup get_comm(const SondeMpiCall *call) {
 static void take_receive(SondeMpiCall *call, const SondeMpiGroup *comm) {
   const SondeMpiRow *row = call->row;
   SondeMpiRequest receive = sonde_mpi_describe(call, comm, SONDE_TALLY_RECEIVE);
-  if (row->source && sonde_mpi_get_int(call, row->source) == sonde_mpi.proc_null)
+  if (row->source && sonde_mpi_get_int(call, row->source) == sonde_mpi.abi.proc_null)
     return;
   receive.peer = row->source ? sonde_mpi_find_peer(comm, sonde_mpi_get_int(call, row->source)) : 0;
   if (row->request)
@@ -27,7 +27,7 @@ static void take_receive(SondeMpiCall *call, const SondeMpiGroup *comm) {
 static void take_send(SondeMpiCall *call, const SondeMpiGroup *comm) {
   const SondeMpiRow *row = call->row;
   int destination = sonde_mpi_get_int(call, row->destination);
-  if (destination == sonde_mpi.proc_null)
+  if (destination == sonde_mpi.abi.proc_null)
     return;
   SondeMpiRequest send = sonde_mpi_describe(call, comm, SONDE_TALLY_SEND);
   send.peer = sonde_mpi_find_peer(comm, destination);

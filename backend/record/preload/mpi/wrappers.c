@@ -2,6 +2,7 @@
 // call one of the two, with C's handles, and so need no wrappers of their own.
 #include "mpi-call.h"
 
+#include "../loader-error.h"
 #include "../thread.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ bool sonde_mpi_pass_on(SondeMpiCall *call) {
 }
 
 bool sonde_mpi_pass_on_with_status(SondeMpiCall *call, uint64_t *room) {
-  if (call->row->status && call->arguments[call->row->status] == sonde_mpi.status_ignore)
+  if (call->row->status && call->arguments[call->row->status] == sonde_mpi.abi.status_ignore)
     call->arguments[call->row->status] = (SondeWord)room;
   return sonde_mpi_pass_on(call);
 }
@@ -95,7 +96,7 @@ static SondeWord pass_poll_on(const Wrapped *wrapped, const SondeOrigin *origin,
   for (unsigned i = 0;
        requests && i < (row->n_requests ? (unsigned)arguments[row->n_requests - 1] : 1); i++)
     handles[i] = sonde_mpi_read_handle(requests, i);
-  if (arguments[row->status - 1] == sonde_mpi.status_ignore)
+  if (arguments[row->status - 1] == sonde_mpi.abi.status_ignore)
     arguments[row->status - 1] = (SondeWord)statuses;
   SondeNest outer = sonde_nest_enter(&sonde_thread->mpi_nest, origin->record);
   uint64_t before_ns = sonde_clock_ns(CLOCK_MONOTONIC_COARSE);
@@ -128,7 +129,7 @@ __attribute__((noinline)) static SondeWord wrap(Wrapped *wrapped, const SondeOri
   if (!is_known(wrapped, function)) {
     // It may be another tool's wrapper, which goes on to an MPI that is known.
     SondeWord result = sonde_apply(function, arguments);
-    sonde_process.channel->unknown_mpi = !sonde_mpi.handle_bytes;
+    sonde_process.channel->unknown_mpi = !sonde_mpi.abi.handle_bytes;
     return result;
   }
   if (is_polling(wrapped->row, arguments))

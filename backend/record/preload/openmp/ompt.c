@@ -2,6 +2,7 @@
 // of OpenMP 5.0. A tool that the program brings keeps its place.
 #include "../counting/binding.h"
 #include "../environment.h"
+#include "../loader-error.h"
 #include "../thread.h"
 
 typedef union {

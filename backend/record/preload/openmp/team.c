@@ -1,12 +1,14 @@
 #include "team.h"
 
 #include "../counting/bookkeeper.h"
+#include "../sample.h"
 
 #include <errno.h>
 
 // A sample must never see half of a role.
 static void set_role(SondeThread *thread, SondeTeamRole role) {
   SondeTeamRole *own = &thread->surroundings.role;
+  sonde_sample_collect_copies(thread);
   own->serial = 0;
   atomic_signal_fence(memory_order_seq_cst);
   own->serial_address = role.serial_address;
@@ -55,8 +57,10 @@ void sonde_team_join(const SondeOpenTeam *team) {
 uint32_t sonde_team_set_state(uint32_t state) {
   SondeThread *thread = sonde_thread;
   uint32_t last = thread ? thread->surroundings.role.state : 0;
-  if (last && state)
+  if (last && state) {
+    sonde_sample_collect_copies(thread);
     thread->surroundings.role.state = state;
+  }
   return last;
 }
 
