@@ -60,8 +60,10 @@ def copy_libraries(top: Path, sources: list[Path]) -> list[Path]:
                 left.append(Path(shutil.copyfile(originals[-1], copy)))
             run("patchelf", "--replace-needed", name, copy.name, path)
         if list_needed(path):
-            run("patchelf", "--set-rpath", "$ORIGIN" if path.parent == folder else "$ORIGIN/../lib/sonde",
-                path)
+            # With a RUNPATH, the unwinder's module would miss the C library of a program that names
+            # its own in an RPATH.
+            run("patchelf", "--force-rpath", "--set-rpath",
+                "$ORIGIN" if path.parent == folder else "$ORIGIN/../lib/sonde", path)
     return originals
 
 

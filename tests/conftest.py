@@ -16,6 +16,7 @@ from screen import Window
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--build", default="build", help="the Meson build folder")
+    parser.addoption("--archive", help="a portable archive to test in place of that build")
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
@@ -46,12 +47,15 @@ def turn(request: pytest.FixtureRequest, build: Path) -> Iterator[None]:
 
 
 @pytest.fixture(scope="session")
-def prefix(build: Path) -> Iterator[Path]:
+def prefix(build: Path, pytestconfig: pytest.Config) -> Iterator[Path]:
     """An installation that has been moved, and that any user can read."""
     with tempfile.TemporaryDirectory(prefix="sonde-test-") as folder:
         os.chmod(folder, 0o755)
-        subprocess.run(["meson", "install", "-C", build, "--quiet", "--no-rebuild",
-                        "--destdir", f"{folder}/staged"], check=True)
+        if archive := pytestconfig.getoption("--archive"):
+            shutil.unpack_archive(archive, folder)
+        else:
+            subprocess.run(["meson", "install", "-C", build, "--quiet", "--no-rebuild",
+                            "--destdir", f"{folder}/staged"], check=True)
         command = next(Path(folder).rglob("bin/sonde"))
         yield Path(shutil.move(command.parent.parent, f"{folder}/moved"))
 

@@ -24,7 +24,7 @@ def test_unit(build: Path, program: str, case: str) -> None:
 @pytest.mark.parametrize("flags", ["", "-mbranch-protection=standard"])
 def test_record_and_analyse(trial: Trial, flags: str) -> None:
     """An emulated process cannot exec another, so scripts start the emulator for each."""
-    trial.shell(f"aarch64-linux-gnu-g{CC} {flags} @/truth.c -o truth")
+    trial.build(f"aarch64-linux-gnu-g{CC} {flags} @/truth.c -o truth")
     for name, program in ("sonde", trial.command), ("program", trial.folder / "truth"):
         (trial.folder / name).write_text(
             '#!/bin/sh\npreload=$LD_PRELOAD; unset LD_PRELOAD\n'

@@ -2,6 +2,9 @@
 import collections
 import contextlib
 import csv
+import fcntl
+import functools
+import hashlib
 import io
 import json
 import os
@@ -41,6 +44,16 @@ def wait_for(condition: Callable[[], object], what: str, seconds: float = 60) ->
         time.sleep(0.05)
 
 
+def call_script(*words: str) -> str:
+    """Calls a function of scripts/common.sh that fetches packages, and returns their folder."""
+    need("micromamba" if words[0] != "unpack_debian" else "apt-get")
+    done = subprocess.run(["bash", "-c", 'source scripts/common.sh; "$@"', "bash", *words],
+                          cwd=ROOT, capture_output=True, text=True)
+    if done.returncode:
+        pytest.skip(f"{' '.join(words[1:])} cannot be fetched: {done.stderr[-200:]}")
+    return done.stdout.strip()
+
+
 def contents(folder: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -71,6 +84,14 @@ def read_facts(output: str, metrics: Sequence[str]) -> dict[tuple[str, str], flo
 
 def without_facts(output: str) -> list[str]:
     return [line for line in output.splitlines() if not line.startswith("truth\t")]
+
+
+@functools.cache
+def digest_programs() -> str:
+    """Changes with any source of the test programs, and with the system's packages."""
+    sources = sorted([*PROGRAMS.rglob("*.*"), *ROOT.glob("bench/*.c")])
+    packages = [path.stat().st_mtime for path in Path("/var/lib/dpkg").glob("status")]
+    return hashlib.sha256(repr([ROOT, packages, *map(Path.read_bytes, sources)]).encode()).hexdigest()
 
 
 class Trial:
@@ -115,6 +136,19 @@ class Trial:
     def shell(self, script: str) -> Done:
         """In the script, `@/` stands for the folder of the test programs."""
         return self.must("sh", "-ec", script.replace("@/", f"{shlex.quote(str(PROGRAMS))}/"))
+
+    def build(self, script: str) -> None:
+        """Like `shell`, for a script that reads only the test programs. It runs once for all tests."""
+        folder = ROOT / "build/programs" / digest_programs()[:16]
+        folder /= hashlib.sha256(script.encode()).hexdigest()[:16]
+        folder.mkdir(parents=True, exist_ok=True)
+        with open(f"{folder}.state", "a") as state:
+            fcntl.flock(state, fcntl.LOCK_EX)
+            if not os.path.getsize(state.name):
+                self.shell(f"cd {shlex.quote(str(folder))}; {script}")
+                state.write("built")
+        for path in folder.iterdir():
+            shutil.copy(path, self.folder)
 
     def sonde(self, *arguments: Word, **variables: str) -> Done:
         return self.must(self.command, *arguments, **variables)

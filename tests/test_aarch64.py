@@ -1,11 +1,10 @@
 """The unwinder on AArch64 code, under qemu-user."""
 import platform
 import shlex
-import subprocess
 
 import pytest
 
-from driver import ROOT, Trial, need
+from driver import ROOT, Trial, call_script, need
 
 pytestmark = pytest.mark.skipif(platform.machine() == "aarch64", reason="all tests run natively")
 # This kind of signature is quick to emulate.
@@ -15,12 +14,8 @@ EMULATOR = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L"]
 @pytest.fixture(scope="module")
 def system() -> str:
     """Debian's arm64 packages, unpacked."""
-    need("qemu-aarch64", "aarch64-linux-gnu-gcc", "apt-get")
-    done = subprocess.run(["bash", "-c", "source scripts/common.sh; unpack_debian bookworm arm64 libunwind-dev"],
-                          cwd=ROOT, capture_output=True, text=True)
-    if done.returncode:
-        pytest.skip(f"libunwind for arm64 cannot be fetched: {done.stderr[-200:]}")
-    return done.stdout.strip()
+    need("qemu-aarch64", "aarch64-linux-gnu-gcc")
+    return call_script("unpack_debian", "bookworm", "arm64", "libunwind-dev")
 
 
 def test_unwinder_agrees_with_the_runtimes(trial: Trial, system: str) -> None:

@@ -10,7 +10,7 @@ COUNTS = {"leaf": 2027, "often": 2, "seldom": 1, "branch": 31, "descend": 5001, 
 
 def record(trial: Trial, compiler: str, *arguments: str) -> str:
     need(compiler.split()[0])
-    trial.shell(f"{compiler} -pthread @/counted/calls.cpp -o calls")
+    trial.build(f"{compiler} -pthread @/counted/calls.cpp -o calls")
     return trial.record("./calls", *arguments, options=["-e", "calls"]).stderr
 
 
@@ -41,7 +41,7 @@ def test_recursion_with_too_many_paths_keeps_its_count(trial: Trial) -> None:
 @pytest.mark.parametrize("events", [[], ["-e", "calls"]])
 def test_gprof_still_gets_its_file(trial: Trial, events: list[str]) -> None:
     need("gprof")
-    trial.shell("g++ -O2 -g -pg -pthread @/counted/calls.cpp -o calls")
+    trial.build("g++ -O2 -g -pg -pthread @/counted/calls.cpp -o calls")
     trial.record("./calls", options=events)
     flat = [line.split() for line in trial.must("gprof", "-b", "-p", "calls").stdout.splitlines()]
     assert [words[3] for words in flat if words[-1:] == ["leaf"]] == ["2027"]

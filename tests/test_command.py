@@ -12,7 +12,7 @@ PUBLIC = sorted((ROOT.parent / "shared" / "data").glob("hpctoolkit-v4/*/expected
 
 
 def record_small(trial: Trial, *options: str) -> None:
-    trial.shell(f"{CC} @/page-faults.c -o app")
+    trial.build(f"{CC} @/page-faults.c -o app")
     trial.record("./app", options=options)
 
 
@@ -31,7 +31,7 @@ def test_formats_agree(trial: Trial) -> None:
 
 
 def test_every_view_of_a_very_deep_stack(trial: Trial) -> None:
-    trial.shell(f"{CC} @/hazards/deep-stack.c -o deep")
+    trial.build(f"{CC} @/hazards/deep-stack.c -o deep")
     trial.record("./deep")
     for view in "top-down", "bottom-up":
         assert 16000 < len(trial.rows(view)) < 200000
@@ -58,13 +58,18 @@ def test_bad_option(trial: Trial, words: list[str], cause: str) -> None:
     ("cp /bin/true here", "here", 127, "./here"),
     ("touch plain", "./plain", 126, "not executable"),
     ("mkdir folder", "./folder", 126, "directory"),
-    ("echo '#!/no/shell' > script; chmod +x script", "./script", 127, "interpreter"),
-    ("cp /bin/true alien; printf '\\001' | dd of=alien bs=1 seek=4 conv=notrunc", "./alien", 126,
-     "another processor")])
+    ("echo '#!/no/shell' > script; chmod +x script", "./script", 127, "interpreter")])
 def test_unrunnable_program(trial: Trial, make: str, program: str, status: int, cause: str) -> None:
     trial.shell(make)
     assert cause in trial.refusal("record", "-o", "run", program, status=status)
     assert not trial.run_folder.exists()
+
+
+def test_program_of_another_word_size_runs_unmeasured(trial: Trial) -> None:
+    trial.shell("cp /bin/echo alien; printf '\\001' | dd of=alien bs=1 seek=4 conv=notrunc")
+    done = trial.run(trial.command, "record", "-o", "run", "./alien", "ran")
+    assert done.stdout == trial.run("env", "./alien", "ran").stdout
+    assert "another processor" in done.stderr and not trial.run_folder.exists()
 
 
 def test_output_folder(trial: Trial) -> None:
@@ -76,7 +81,7 @@ def test_output_folder(trial: Trial) -> None:
 
 
 def test_odd_names(trial: Trial) -> None:
-    trial.shell(f"{CC} @/page-faults.c -o 'é, \"<a>\"'")
+    trial.build(f"{CC} @/page-faults.c -o 'é, \"<a>\"'")
     trial.sonde("record", "--", './é, "<a>"', "-o", "ignored", LC_ALL="C")
     (trial.run_folder,) = trial.folder.glob("*.sonde")
     assert trial.info()["title"] == 'é, "<a>"'
@@ -149,7 +154,7 @@ def test_damaged_measurement_keeps_what_is_whole(trial: Trial) -> None:
 
 @pytest.mark.parametrize("link", ["", "-Wl,--build-id=none"])
 def test_rebuilt_binary_never_gives_wrong_names(trial: Trial, link: str) -> None:
-    trial.shell(f"{CC} {link} @/page-faults.c -o app")
+    trial.build(f"{CC} {link} @/page-faults.c -o app")
     trial.record("./app")
     trial.shell(f"cp -r run late; rm late/meta.db; mv app ran; {CC} {link} @/truth.c -o app")
     assert "has been rebuilt" in trial.refusal("analyze", "run")

@@ -33,7 +33,7 @@ def findings(trial: Trial, *command: str, **how: Any) -> dict[str, Any]:
 ])
 @pytest.mark.alone
 def test_planted_and_healthy(trial: Trial, problem: str, event: str, kind: str, scope: str) -> None:
-    trial.shell(f"{CC} @/planted.c -o planted -lm")
+    trial.build(f"{CC} @/planted.c -o planted -lm")
     found = findings(trial, "./planted", problem, options=["-e", event])
     assert found[kind]["scope"].startswith(scope)
     assert kind not in findings(trial, "./planted", problem, "healthy", options=["-e", event])
@@ -44,7 +44,7 @@ def test_planted_and_healthy(trial: Trial, problem: str, event: str, kind: str, 
     ("scalar-loop", "-fno-tree-vectorize", "-O3"),
 ])
 def test_how_it_was_built(trial: Trial, kind: str, flags: str, healthy_flags: str) -> None:
-    trial.shell(f"{CC} {flags} @/planted.c -o slow -lm; {CC} {healthy_flags} @/planted.c -o fast -lm")
+    trial.build(f"{CC} {flags} @/planted.c -o slow -lm; {CC} {healthy_flags} @/planted.c -o fast -lm")
     assert findings(trial, "./slow", "multiply")[kind]["place"].startswith("planted.c:")
     assert kind not in findings(trial, "./fast", "multiply")
 
@@ -52,7 +52,7 @@ def test_how_it_was_built(trial: Trial, kind: str, flags: str, healthy_flags: st
 def test_narrow_vectors(trial: Trial) -> None:
     if platform.machine() != "x86_64" or "avx2" not in Path("/proc/cpuinfo").read_text().split():
         pytest.skip("this processor has no vectors wider than 128 bits")
-    trial.shell(f"{CC} -O3 @/planted.c -o slow -lm; {CC} -O3 -mavx2 @/planted.c -o fast -lm")
+    trial.build(f"{CC} -O3 @/planted.c -o slow -lm; {CC} -O3 -mavx2 @/planted.c -o fast -lm")
     assert "vectors of 128 bits" in findings(trial, "./slow", "multiply")["narrow-vectors"]["text"]
     assert not {"narrow-vectors", "scalar-loop"} & set(findings(trial, "./fast", "multiply"))
 
@@ -67,7 +67,7 @@ def test_planted_among_ranks(trial: Trial, problem: str, kind: str, scope: str) 
     need("mpicc.mpich")
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("two ranks need two processors")
-    trial.shell("mpicc.mpich -D_GNU_SOURCE -O2 -g @/planted-ranks.c -o planted")
+    trial.build("mpicc.mpich -D_GNU_SOURCE -O2 -g @/planted-ranks.c -o planted")
     launcher = ["mpirun.mpich", "-np", "2"]
     assert findings(trial, "./planted", problem, launcher=launcher)[kind]["scope"] == scope
     assert kind not in findings(trial, "./planted", problem, "healthy", launcher=launcher)
@@ -75,7 +75,7 @@ def test_planted_among_ranks(trial: Trial, problem: str, kind: str, scope: str) 
 
 @pytest.mark.alone
 def test_oversubscription(trial: Trial) -> None:
-    trial.shell(f"{CC} @/planted.c -o planted -lm")
+    trial.build(f"{CC} @/planted.c -o planted -lm")
     processors = sorted(os.sched_getaffinity(0))
     command = ("./planted", "solve", "healthy")
     found = findings(trial, *command, launcher=["taskset", "-c", str(processors[0])])
@@ -85,7 +85,7 @@ def test_oversubscription(trial: Trial) -> None:
 
 @pytest.mark.alone
 def test_serial_section(trial: Trial) -> None:
-    trial.shell("gcc -O2 -g -fopenmp @/counted/openmp.c -o openmp")
+    trial.build("gcc -O2 -g -fopenmp @/counted/openmp.c -o openmp")
     assert findings(trial, "./openmp", "unbalanced")["serial"]["scope"] == "alone"
     assert "serial" not in findings(trial, "./openmp", "tasks")
 
@@ -93,14 +93,14 @@ def test_serial_section(trial: Trial) -> None:
 @pytest.mark.alone
 def test_late_rank(trial: Trial) -> None:
     need("mpicc.openmpi")
-    trial.shell("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
+    trial.build("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
     found = findings(trial, "./ranks", launcher=["mpirun.openmpi", "-np", "4"])
     assert found["imbalance"]["scope"] == "solve"
     assert "late-sender" not in found
 
 
 def test_web_page_keeps_text_as_text(trial: Trial) -> None:
-    trial.shell(f"{CC} @/planted.c -o planted -lm")
+    trial.build(f"{CC} @/planted.c -o planted -lm")
     trial.record("./planted", "divide")
     page = trial.sonde("report", trial.run_folder, "--format", "html").stdout
     root = ElementTree.fromstring(page)

@@ -7,38 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from driver import CC, PROGRAMS, Trial, cost, need, without_facts
-
-HAZARDS = sorted(path.name for path in (PROGRAMS / "hazards").glob("*.c*"))
-# These have stacks that do not lead to the start of a thread.
-WITH_PARTIAL_STACKS = ["coroutines.c"]
-COUNTING = ["-e", "io", "-e", "memory"]
+from driver import CC, Trial, cost, need, without_facts
+from hazards import COUNTING, FAST, HAZARDS, build_hazard, try_hazard
 
 
-def build_hazard(trial: Trial, name: str) -> Path:
-    compiler = "c++ -O2 -g -pthread" if name.endswith(".cpp") else CC
-    trial.shell(f"{compiler} @/hazards/{name} -o hazard -Wl,-rpath,'$ORIGIN',-z,now")
-    if "plugin" in name:
-        trial.shell(f"for p in plugin_one plugin_two; do "
-                    f"{CC} -shared -fPIC -DENTRY=$p @/plugin.c -o $p.so; done")
-    return trial.folder / "hazard"
-
-
-@pytest.mark.parametrize("options", [[], ["-e", "cpu@f4000", "-e", "page-faults@7"], COUNTING],
-                         ids=["default", "fast", "counting"])
+@pytest.mark.parametrize("options", [[], FAST, COUNTING], ids=["default", "fast", "counting"])
 @pytest.mark.parametrize("name", HAZARDS)
 def test_hazard(trial: Trial, name: str, options: list[str]) -> None:
-    if "page-faults@7" in options:
-        trial.need_perf_events()
-    program = build_hazard(trial, name)
-    alone = trial.run(program)
-    recorded = trial.run(trial.command, "record", *options, "-o", "run", program)
-    assert "disturbed" not in alone.stderr + recorded.stderr
-    assert recorded.returncode == alone.returncode
-    assert without_facts(recorded.stdout) == without_facts(alone.stdout)
-    trial.check_facts(recorded.stdout, tolerance=0.25 if name == "short-threads.c" else 0.1)
-    if name not in WITH_PARTIAL_STACKS:
-        assert cost(trial.rows("top-down", "--depth", "1"), "<partial call paths>") < 0.02
+    build_hazard(trial, name)
+    try_hazard(trial, name, options)
 
 
 def test_other_preloads_stay(trial: Trial) -> None:
@@ -64,14 +41,14 @@ def test_inherited_state_is_passed_on(trial: Trial) -> None:
 
 @pytest.mark.parametrize("options", [[], COUNTING], ids=["default", "counting"])
 def test_address_sanitizer(trial: Trial, options: list[str]) -> None:
-    trial.shell(f"{CC} -fsanitize=address @/hazards/blocked-signals.c -o hazard")
+    trial.build(f"{CC} -fsanitize=address @/hazards/blocked-signals.c -o hazard")
     if trial.run("./hazard").returncode != 0:
         pytest.skip("AddressSanitizer does not work here")
     trial.check_facts(trial.record("./hazard", options=options).stdout)
 
 
 def test_program_with_its_own_libunwind(trial: Trial) -> None:
-    trial.shell("c++ -O2 -g -pthread @/hazards/exceptions.cpp -o hazard "
+    trial.build("c++ -O2 -g -pthread @/hazards/exceptions.cpp -o hazard "
                 "-Wl,--no-as-needed $(pkg-config --libs libunwind-generic)")
     trial.record("./hazard")
     # It rewrites return addresses on the stack as it throws, which cuts some call paths short.
@@ -92,7 +69,7 @@ def test_input_and_status_are_the_programs(trial: Trial) -> None:
 
 @pytest.mark.parametrize("to_group", [False, True])
 def test_a_signal_arrives_once(trial: Trial, to_group: bool) -> None:
-    trial.shell(f"{CC} @/count-signals.c -o count")
+    trial.build(f"{CC} @/count-signals.c -o count")
     process = trial.start(trial.command, "record", "-o", "run", "./count")
     assert process.stdout and process.stdout.readline() == "ready\n"
     trial.shell("sleep 0.2")
@@ -113,10 +90,19 @@ def test_program_outlives_its_supervisor(trial: Trial) -> None:
 
 
 def test_unmeasurable_child_is_named(trial: Trial) -> None:
-    trial.shell(f"{CC} -static @/hazards/errno-kept.c -o static")
+    trial.build(f"{CC} -static @/hazards/errno-kept.c -o static")
     done = trial.record("sh", "-c", "./static && echo fine", options=["-e", "io"])
     assert done.stdout == "fine\n" and "linked statically" in done.stderr
     assert trial.info()["audit"]["unmeasured_programs"] == ["./static"]
+
+
+def test_privileged_program_runs_unmeasured(trial: Trial) -> None:
+    if os.geteuid():
+        pytest.skip("only root can give a file away")
+    trial.shell("cp /usr/bin/id id; chown 65534 id; chmod u+s id")
+    done = trial.record("./id", "-u")
+    assert done.stdout == trial.must("./id", "-u").stdout and "runs unmeasured" in done.stderr
+    assert not trial.run_folder.exists()
 
 
 def test_preload_interface(prefix: Path, trial: Trial) -> None:

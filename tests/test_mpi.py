@@ -17,7 +17,7 @@ def launch(mpi: str, count: int) -> list[str]:
 
 def record_late_ranks(trial: Trial, mpi: str, count: int, way: str, *options: str) -> None:
     launcher = launch(mpi, count)
-    trial.shell(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
+    trial.build(f"mpicc.{mpi} -O2 -g @/counted/late-ranks.c -o late")
     trial.record("./late", way, options=options, launcher=launcher)
 
 
@@ -30,7 +30,7 @@ def read_times(trial: Trial, rank: int) -> tuple[float, list[float]]:
 @both
 def test_every_kind_of_call(trial: Trial, mpi: str) -> None:
     launcher = launch(mpi, 3)
-    trial.shell(f"mpicc.{mpi} -O2 -g -w @/counted/messages.c -o messages")
+    trial.build(f"mpicc.{mpi} -O2 -g -w @/counted/messages.c -o messages")
     trial.record("./messages", options=["-e", "io"], launcher=launcher)
     trial.check_counts((trial.folder / "facts").read_text(), [*COUNTS, "Bytes read", "Bytes written"])
     assert trial.info()["notes"] == []
@@ -52,7 +52,7 @@ def test_every_kind_of_call(trial: Trial, mpi: str) -> None:
 @both
 def test_very_many_tests_are_counted_exactly(trial: Trial, mpi: str) -> None:
     launcher = launch(mpi, 2)
-    trial.shell(f"mpicc.{mpi} -O2 -g -w @/counted/polling.c -o polling")
+    trial.build(f"mpicc.{mpi} -O2 -g -w @/counted/polling.c -o polling")
     trial.check_counts(trial.record("./polling", launcher=launcher).stdout, COUNTS)
     assert trial.rows("matrix")[1]["messages"] == "20"
     for message in trial.rows("messages"):
@@ -62,7 +62,7 @@ def test_very_many_tests_are_counted_exactly(trial: Trial, mpi: str) -> None:
 @both
 def test_fortran(trial: Trial, mpi: str) -> None:
     launcher = launch(mpi, 2)
-    trial.shell(f"mpifort.{mpi} -O1 -fno-inline -g -w @/counted/messages.f90 -o messages")
+    trial.build(f"mpifort.{mpi} -O1 -fno-inline -g -w @/counted/messages.f90 -o messages")
     trial.record("./messages", launcher=launcher)
     rows = trial.rows("functions")
     assert [cost(rows, "traffic::classic", f"{name} (I)") for name in COUNTS] == [8, 512, 480]
@@ -124,7 +124,7 @@ def test_ranges_of_time_add_up(trial: Trial) -> None:
 
 def test_millions_of_messages_take_little_room(trial: Trial) -> None:
     launcher = launch("openmpi", 2)
-    trial.shell("mpicc.openmpi -O2 -g @/../../bench/ping-pong.c -o ping-pong")
+    trial.build("mpicc.openmpi -O2 -g @/../../bench/ping-pong.c -o ping-pong")
     trial.record("./ping-pong", "1000000", launcher=launcher)
     assert trial.total("MPI bytes sent") == trial.total("MPI bytes received") == 2 * 8 * 1000000
     assert sum(path.stat().st_size for path in trial.run_folder.glob("measurements/*")) < 1 << 20
@@ -132,15 +132,25 @@ def test_millions_of_messages_take_little_room(trial: Trial) -> None:
     assert "of 2.00 M messages" in done.stderr
 
 
+@both
+def test_spawned_children_are_named(trial: Trial, mpi: str) -> None:
+    launcher = launch(mpi, 1)
+    trial.build(f"mpicc.{mpi} -O2 -g @/counted/spawn.c -o spawn")
+    if trial.run(*launcher, "./spawn").returncode != 0:
+        pytest.skip(f"this build of {mpi} cannot spawn")
+    assert "MPI_Comm_spawn" in trial.record("./spawn", launcher=launcher).stderr
+    assert trial.info()["audit"]["unmeasured_programs"] == ["./spawn"]
+
+
 def test_unknown_mpi(trial: Trial) -> None:
-    trial.shell(f"{CC} -shared -fPIC @/counted/odd-mpi.c -o libodd.so; "
+    trial.build(f"{CC} -shared -fPIC @/counted/odd-mpi.c -o libodd.so; "
                 f"{CC} -DENTRY=main @/counted/odd-mpi.c -o odd -L. -lodd -Wl,-rpath,'$ORIGIN'")
     assert "MPI calls and messages are not counted" in trial.record("./odd").stderr
 
 
 def test_mpi_that_is_loaded_later(trial: Trial) -> None:
     launcher = launch("mpich", 2)
-    trial.shell("mpicc.mpich -O2 -g -shared -fPIC @/ranks.c -o ranks.so")
+    trial.build("mpicc.mpich -O2 -g -shared -fPIC @/ranks.c -o ranks.so")
     trial.record("/usr/bin/python3", "-c", "import ctypes; ctypes.CDLL('./ranks.so').main(0, None)",
                  launcher=launcher)
     rows = trial.rows("top-down")

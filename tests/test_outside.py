@@ -16,7 +16,7 @@ Process = subprocess.Popen[str]
 def without_perf(trial: Trial) -> list[str]:
     if platform.machine() != "x86_64":
         pytest.skip("threads are stopped for samples only on x86-64")
-    trial.shell("cc @/no-perf.c -o no-perf")
+    trial.build("cc @/no-perf.c -o no-perf")
     return ["./no-perf"]
 
 
@@ -73,7 +73,7 @@ def check_phases(trial: Trial, output: str) -> None:
 
 @pytest.mark.parametrize("way", ["perf", "stops", "unprivileged"])
 def test_static_program(trial: Trial, way: str) -> None:
-    trial.shell(f"{CC} {'-static-pie' if way == 'unprivileged' else '-static'} @/phases.c -o phases")
+    trial.build(f"{CC} {'-static-pie' if way == 'unprivileged' else '-static'} @/phases.c -o phases")
     launcher = without_perf(trial) if way == "stops" else AS_NOBODY if way == "unprivileged" else []
     done = trial.record("./phases", launcher=launcher)
     check_phases(trial, done.stdout)
@@ -84,7 +84,7 @@ def test_static_program(trial: Trial, way: str) -> None:
 
 
 def test_stripped_static_program_has_whole_paths_and_functions(trial: Trial) -> None:
-    trial.shell("c++ -O2 -pthread -static @/hazards/exceptions.cpp -o full; strip full -o bare")
+    trial.build("c++ -O2 -pthread -static @/hazards/exceptions.cpp -o full; strip full -o bare")
     (address,) = (line.split()[0].lstrip("0") for line in trial.must("nm", "full").stdout.splitlines()
                   if line.endswith(" throw_storm"))
     trial.record("./bare")
@@ -102,7 +102,7 @@ def test_counter_of_a_static_program(trial: Trial) -> None:
 
 
 def test_stops_cut_no_call_short(trial: Trial) -> None:
-    trial.shell(f"{CC} -static @/transfers.c -o transfers")
+    trial.build(f"{CC} -static @/transfers.c -o transfers")
     sonde = start_ready(trial, *without_perf(trial), trial.command, "record", "-o", "run",
                         "./transfers")
     time.sleep(1.5)
@@ -165,7 +165,7 @@ def test_what_needs_the_preload_is_refused(trial: Trial, option: str) -> None:
 
 
 def test_running_process(trial: Trial) -> None:
-    trial.shell(f"{CC} @/phases.c -o phases")
+    trial.build(f"{CC} @/phases.c -o phases")
     target = start_ready(trial, "./phases", "wait")
     sonde = attach(trial, target)
     assert target.stdin and target.stdout
@@ -191,7 +191,7 @@ def test_recording_ends_with_its_duration_or_its_process(trial: Trial) -> None:
 
 
 def test_process_survives_the_death_of_sonde(trial: Trial) -> None:
-    trial.shell(f"{CC} @/transfers.c -o transfers")
+    trial.build(f"{CC} @/transfers.c -o transfers")
     target, launcher = start_ready(trial, "./transfers"), without_perf(trial)
     for attempt in range(6):
         trial.run_folder = trial.folder / f"run-{attempt}"

@@ -9,11 +9,11 @@ from driver import CC, Trial, contents, cost, need
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 def test_one_job_makes_one_folder(trial: Trial, mpi: str) -> None:
     need(f"mpicc.{mpi}", f"mpirun.{mpi}")
-    trial.shell(f"mpicc.{mpi} -O2 -g @/ranks.c -o ranks")
+    trial.build(f"mpicc.{mpi} -O2 -g @/ranks.c -o ranks")
     job = [f"mpirun.{mpi}", "-np", "2", str(trial.command), "record"]
     done = trial.must(*job, "./ranks", SLURM_PROCID="0", SLURM_JOB_ID="1", SLURM_STEP_ID="0")
     (trial.run_folder,) = trial.folder.glob("*.sonde*")
-    assert (trial.run_folder / "meta.db").exists() and done.stderr.count("Recorded") >= 1
+    assert (trial.run_folder / "meta.db").exists() and done.stderr.count("Recorded") == 1
     trial.check_facts(done.stdout, tolerance=0.15)
     assert cost(trial.rows("functions", "--ranks", "1"), "solve") == pytest.approx(0.4, rel=0.15)
 
@@ -25,9 +25,9 @@ def test_one_job_makes_one_folder(trial: Trial, mpi: str) -> None:
 
 def test_launcher_inside_the_recording(trial: Trial) -> None:
     need("mpicc.openmpi")
-    trial.shell("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
-    trial.check_facts(trial.record("mpirun.openmpi", "-np", "2", "./ranks").stdout, tolerance=0.15)
-    assert trial.info()["ranks"] == 2
+    trial.build("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
+    trial.check_facts(trial.record("sh", "-c", "mpirun.openmpi -np 2 ./ranks").stdout, tolerance=0.15)
+    assert (trial.info()["ranks"], trial.info()["notes"]) == (2, [])
 
 
 def slurm(rank: int, step: int = 0) -> dict[str, str]:
@@ -54,7 +54,7 @@ def test_batch_script_or_shell_is_no_rank(trial: Trial, step: str) -> None:
 
 
 def test_wrong_clock_is_aligned(trial: Trial) -> None:
-    trial.shell(f"{CC} -shared -fPIC @/shifted-clock.c -o shifted.so")
+    trial.build(f"{CC} -shared -fPIC @/shifted-clock.c -o shifted.so")
     trial.sonde("record", "-o", "run", "true", **slurm(0))
     trial.sonde("record", "-o", "run", "true", **slurm(1), LD_PRELOAD="./shifted.so")
     assert trial.info()["elapsed"] < 60
@@ -62,7 +62,7 @@ def test_wrong_clock_is_aligned(trial: Trial) -> None:
 
 def test_joined_runs_keep_their_metrics_apart(trial: Trial) -> None:
     trial.need_perf_events()
-    trial.shell(f"{CC} @/page-faults.c -o faults")
+    trial.build(f"{CC} @/page-faults.c -o faults")
     trial.sonde("record", "-o", "a", "-e", "page-faults@100", "./faults")
     trial.sonde("record", "-o", "b", "-e", "minor-faults@100", "./faults")
     assert "-o" in trial.refusal("analyze", "a", "b", status=2)
@@ -79,7 +79,7 @@ def test_joined_runs_keep_their_metrics_apart(trial: Trial) -> None:
 
 
 def simulate(trial: Trial, build: Path, ranks: int) -> None:
-    trial.shell(f"{CC} @/page-faults.c -o app")
+    trial.build(f"{CC} @/page-faults.c -o app")
     trial.sonde("record", "-o", "real", "./app")
     (real,) = trial.folder.glob("real/measurements/*.samples")
     trial.must(build / "bench" / "simulate", real, "run", str(ranks), "40")

@@ -10,7 +10,7 @@ from driver import AS_NOBODY, CC, WAIT, Trial, cost, need, path_to, read_facts, 
 
 
 def test_cpu_and_wait_time(trial: Trial) -> None:
-    trial.shell(f"{CC} @/truth.c -o truth")
+    trial.build(f"{CC} @/truth.c -o truth")
     trial.check_facts(trial.record("./truth").stdout)
     info = trial.info()
     assert (info["title"], info["profiles"], info["ranks"]) == ("truth", 2, 0)
@@ -28,14 +28,14 @@ def test_cpu_and_wait_time(trial: Trial) -> None:
 
 
 def test_without_privileges_or_perf_events(trial: Trial) -> None:
-    trial.shell(f"{CC} @/hazards/frame-pointer-waits.c -o waits; {CC} @/no-perf.c -o no-perf")
+    trial.build(f"{CC} @/hazards/frame-pointer-waits.c -o waits; {CC} @/no-perf.c -o no-perf")
     done = trial.record("./waits", options=["-e", "cpu@f5000"], launcher=[*AS_NOBODY, "./no-perf"])
     assert done.stderr.count("scheduler’s tick") == 1
     trial.check_facts(done.stdout)
 
 
 def test_what_is_out_of_reach_is_still_counted(trial: Trial) -> None:
-    trial.shell(f"{CC} @/out-of-reach.c -o hidden")
+    trial.build(f"{CC} @/out-of-reach.c -o hidden")
     done = trial.record("./hidden", launcher=AS_NOBODY)
     assert "of the CPU time has no samples" in done.stderr
     assert cost(trial.rows("functions"), "<no call path>", WAIT) > 0.7
@@ -43,7 +43,7 @@ def test_what_is_out_of_reach_is_still_counted(trial: Trial) -> None:
 
 def test_rate_above_the_tick(trial: Trial) -> None:
     trial.need_perf_events()
-    trial.shell(f"{CC} @/hazards/errno-kept.c -o spin")
+    trial.build(f"{CC} @/hazards/errno-kept.c -o spin")
     trial.record("./spin", options=["-t", "-e", " cputime @ 500 "])
     assert trial.info()["samples"] > 250
     assert trial.total() == pytest.approx(0.2, abs=0.03)
@@ -51,14 +51,14 @@ def test_rate_above_the_tick(trial: Trial) -> None:
 
 def test_threads_shorter_than_a_period_above_the_tick(trial: Trial) -> None:
     trial.need_perf_events()
-    trial.shell(f"{CC} @/hazards/short-threads.c -o threads")
+    trial.build(f"{CC} @/hazards/short-threads.c -o threads")
     trial.check_facts(trial.record("./threads", options=["-e", "cpu@f1100"]).stdout, tolerance=0.25)
 
 
 @pytest.mark.alone
 @pytest.mark.parametrize("microseconds, least", [("2000", 0.7), ("60", 0.4)])
 def test_short_waits_add_up(trial: Trial, microseconds: str, least: float) -> None:
-    trial.shell(f"{CC} @/short-waits.c -o naps")
+    trial.build(f"{CC} @/short-waits.c -o naps")
     trial.record("./naps", microseconds)
     rows = trial.rows("functions")
     assert least < cost(rows, "nap", WAIT) < trial.info()["elapsed"] - cost(rows, "main") + 0.05
@@ -66,7 +66,7 @@ def test_short_waits_add_up(trial: Trial, microseconds: str, least: float) -> No
 
 @pytest.mark.alone
 def test_waits_of_many_threads_and_of_short_ones(trial: Trial) -> None:
-    trial.shell(f"{CC} @/sleeping-threads.c -o threads")
+    trial.build(f"{CC} @/sleeping-threads.c -o threads")
     slept, = read_facts(trial.record("./threads").stdout, ["Wait time"]).values()
     rows = trial.rows("functions")
     # On a busy processor the supervisor gets its turn when a thread goes to sleep. So at worst it
@@ -82,7 +82,7 @@ def on_one_processor() -> list[str]:
 
 @pytest.mark.alone
 def test_waiting_for_a_processor_is_not_wait_time(trial: Trial) -> None:
-    trial.shell("c++ -O2 -g -pthread @/hazards/exceptions.cpp -o busy")
+    trial.build("c++ -O2 -g -pthread @/hazards/exceptions.cpp -o busy")
     trial.record(*on_one_processor(), "./busy")
     assert cost(trial.rows("functions"), "throw_storm", WAIT) < 0.1
 
@@ -90,13 +90,13 @@ def test_waiting_for_a_processor_is_not_wait_time(trial: Trial) -> None:
 @pytest.mark.parametrize("source", ["hazards/short-threads.c", "wait-after-exec.c"])
 @pytest.mark.alone
 def test_beside_a_busy_process(trial: Trial, source: str) -> None:
-    trial.shell(f"{CC} @/{source} -o program")
+    trial.build(f"{CC} @/{source} -o program")
     trial.start(*on_one_processor(), "sh", "-c", "while :; do :; done")
     trial.check_facts(trial.record(*on_one_processor(), "./program").stdout, tolerance=0.2)
 
 
 def test_deadlock_is_seen_while_it_lasts_and_after_the_kill(trial: Trial) -> None:
-    trial.shell(f"{CC} @/deadlock.c -o deadlock")
+    trial.build(f"{CC} @/deadlock.c -o deadlock")
     process = trial.start(trial.command, "record", "-o", "run", "./deadlock")
     assert process.stdout and process.stdout.readline() == "stuck\n"
 
@@ -119,7 +119,7 @@ def test_deadlock_is_seen_while_it_lasts_and_after_the_kill(trial: Trial) -> Non
 
 
 def test_time_limit(trial: Trial) -> None:
-    trial.shell(f"{CC} @/deadlock.c -o deadlock")
+    trial.build(f"{CC} @/deadlock.c -o deadlock")
     process = trial.start(trial.command, "record", "-o", "run", "./deadlock")
     assert process.stdout and process.stdout.readline() == "stuck\n"
     process.terminate()
@@ -181,5 +181,5 @@ def test_only_performance_settings_are_kept(trial: Trial) -> None:
 def test_installation_with_a_space_in_its_path(trial: Trial) -> None:
     shutil.copytree(trial.prefix, trial.folder / "my tools")
     trial.command = trial.folder / "my tools" / "bin" / "sonde"
-    trial.shell(f"{CC} @/hazards/children.c -o children")
+    trial.build(f"{CC} @/hazards/children.c -o children")
     trial.check_facts(trial.record("./children").stdout)

@@ -12,7 +12,7 @@ CXX = "c++ -std=c++17 -O2 -g -pthread"
 
 @pytest.mark.parametrize("flags", ["", "-D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64", "-O0"])
 def test_every_form_of_io(trial: Trial, flags: str) -> None:
-    trial.shell(f"{CC} {flags} @/counted/files.c -o files")
+    trial.build(f"{CC} {flags} @/counted/files.c -o files")
     done = trial.run(trial.command, "record", "-e", "IO", "-o", "run", "./files")
     assert done.returncode == -signal.SIGKILL
     trial.check_counts(done.stdout, BYTES)
@@ -29,7 +29,7 @@ def test_every_form_of_io(trial: Trial, flags: str) -> None:
 @pytest.mark.parametrize("allocator", ["system", "linked", "preloaded"])
 def test_heap(trial: Trial, allocator: str) -> None:
     linked = "-Wl,--no-as-needed ./allocator.so" if allocator == "linked" else ""
-    trial.shell(f"{CXX} -fno-builtin -shared -fPIC @/counted/allocator.cpp -o allocator.so; "
+    trial.build(f"{CXX} -fno-builtin -shared -fPIC @/counted/allocator.cpp -o allocator.so; "
                 f"{CXX} @/counted/heap.cpp -o heap {linked}")
     command = ["env", "LD_PRELOAD=./allocator.so"] if allocator == "preloaded" else []
     trial.check_counts(trial.record(*command, "./heap", options=["-e", "MEMLEAK"]).stdout, HEAP)
@@ -38,13 +38,13 @@ def test_heap(trial: Trial, allocator: str) -> None:
 
 
 def test_allocator_in_the_executable_is_named(trial: Trial) -> None:
-    trial.shell(f"{CXX} -fno-builtin @/counted/heap.cpp @/counted/allocator.cpp -o heap")
+    trial.build(f"{CXX} -fno-builtin @/counted/heap.cpp @/counted/allocator.cpp -o heap")
     assert "allocator in the executable" in trial.record("./heap", options=["-e", "memory"]).stderr
 
 
 def test_fortran(trial: Trial) -> None:
     need("gfortran")
-    trial.shell("gfortran -O1 -fno-inline -g @/counted/resources.f90 -o resources")
+    trial.build("gfortran -O1 -fno-inline -g @/counted/resources.f90 -o resources")
     trial.record("./resources", options=["-e", "io", "-e", "memory"])
     rows = trial.rows("functions")
     assert cost(rows, "steps::store", "Bytes written (I)") == trial.total("Bytes written") == 80000

@@ -99,7 +99,7 @@ def test_totals_of_other_metrics(trial: Trial) -> None:
 
 @pytest.mark.alone
 def test_scaling_losses_add_up(trial: Trial) -> None:
-    trial.shell(f"{CC} -fopenmp @/planted-team.c -o app")
+    trial.build(f"{CC} -fopenmp @/planted-team.c -o app")
     for size in "1", "2":
         trial.sonde("record", "-o", size, "./app", OMP_NUM_THREADS=size)
     first, last = table(trial, "scaling", "2", "1", "-o", str(trial.run_folder))

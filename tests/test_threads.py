@@ -9,7 +9,7 @@ both = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 
 def record(trial: Trial, compiler: str, way: str, **variables: str) -> str:
     need(compiler)
-    trial.shell(f"{compiler} -O2 -g -fopenmp @/counted/openmp.c -o openmp")
+    trial.build(f"{compiler} -O2 -g -fopenmp @/counted/openmp.c -o openmp")
     # A thread that yields a busy processor as it spins is never there when the tick comes.
     output = trial.record("./openmp", way, KMP_USE_YIELD="0", **variables).stdout
     trial.check_facts(output, tolerance=0.15)
@@ -77,7 +77,7 @@ def test_critical_section(trial: Trial, compiler: str) -> None:
 def test_each_library_keeps_its_own_runtime(trial: Trial) -> None:
     need("clang")
     plugin = "-O2 -shared -fPIC -fopenmp -DENTRY=entry @/counted/team-plugin.c"
-    trial.shell(f"gcc {plugin} -o gnu.so; clang {plugin} -o llvm.so; "
+    trial.build(f"gcc {plugin} -o gnu.so; clang {plugin} -o llvm.so; "
                 f"{CC} -DENTRY=main @/counted/team-plugin.c -o host")
     command = ["./host", "./gnu.so", "./llvm.so"]
     assert trial.record(*command).stdout == trial.must(*command).stdout == "7\n" * 4 + "has no MPI\n"
@@ -86,6 +86,6 @@ def test_each_library_keeps_its_own_runtime(trial: Trial) -> None:
 @pytest.mark.parametrize("sleeps", ["", "sleeps"])
 @pytest.mark.alone
 def test_contended_mutex(trial: Trial, sleeps: str) -> None:
-    trial.shell(f"{CC} @/counted/locks.c -o locks")
+    trial.build(f"{CC} @/counted/locks.c -o locks")
     trial.check_facts(trial.record("./locks", sleeps).stdout, ["Wait caused"], tolerance=0.3)
     assert cost(trial.rows("functions"), "guilty", CAUSED) > 0.9 * trial.total("Wait caused")

@@ -143,7 +143,7 @@ def test_timeline_as_data(phases: Trial) -> None:
 
 
 def test_source_and_assembly_without_the_program(trial: Trial) -> None:
-    trial.shell(f"{CC} @/page-faults.c -o app")
+    trial.build(f"{CC} @/page-faults.c -o app")
     trial.record("./app")
     trial.shell("rm app")
     own = cost(trial.rows("functions"), "burn", "CPU time (E)")

@@ -73,7 +73,7 @@ def test_repeat_and_compare(window: Window, trial: Trial) -> None:
 
 
 def test_series_of_sizes_and_its_web_page(window: Window, trial: Trial) -> None:
-    trial.shell(f"{CC} -fopenmp @/planted-team.c -o team")
+    trial.build(f"{CC} -fopenmp @/planted-team.c -o team")
     window.open()
     window.fill_form("team", "", "", "", "", "", "", "", "1, 2")
     window.press("ctrl+r")
@@ -102,7 +102,7 @@ def test_compare_with_another_run(window: Window, trial: Trial) -> None:
 
 def test_record_with_a_launcher(window: Window, trial: Trial) -> None:
     need("mpicc.openmpi")
-    trial.shell("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
+    trial.build("mpicc.openmpi -O2 -g @/ranks.c -o ranks")
     window.open()
     window.fill_form("ranks", "", "", "", "mpirun.openmpi -np 2")
     window.press("ctrl+r")
@@ -112,7 +112,7 @@ def test_record_with_a_launcher(window: Window, trial: Trial) -> None:
 
 
 def test_live_output_a_look_and_stop(window: Window, trial: Trial) -> None:
-    trial.shell(f"{CC} @/deadlock.c -o deadlock")
+    trial.build(f"{CC} @/deadlock.c -o deadlock")
     window.open()
     window.fill_form("sh", "-c 'sleep 100 | ./deadlock'")
     window.press("ctrl+r")

@@ -6,7 +6,7 @@ from test_outside import need_attaching, start_ready
 
 def test_pick_and_record_a_process(window: Window, trial: Trial) -> None:
     need_attaching()
-    trial.shell(f"{CC} @/transfers.c -o '<b>busy&'")
+    trial.build(f"{CC} @/transfers.c -o '<b>busy&'")
     target = start_ready(trial, "./<b>busy&", trial.folder.name)
     trial.shell("cp /bin/cat i")
     trial.start("./i")  # A name that is narrower than an ellipsis.

@@ -172,7 +172,7 @@ def test_select_the_straggler_by_its_row(phases: Window) -> None:
 
 
 def test_selection_in_an_own_run_equals_the_command(window: Window, trial: Trial) -> None:
-    trial.shell(f"{CC} @/page-faults.c -o app")
+    trial.build(f"{CC} @/page-faults.c -o app")
     trial.record("./app")
     window.open("view", "--page", "profile", "run")
     whole = window.expect_copy(r"main\t")
@@ -190,7 +190,7 @@ def test_selection_in_an_own_run_equals_the_command(window: Window, trial: Trial
 
 def test_parallel_page_leads_to_the_source(window: Window, trial: Trial) -> None:
     need("mpicc.mpich")
-    trial.shell("mpicc.mpich -O2 -g @/ranks.c -o ranks")
+    trial.build("mpicc.mpich -O2 -g @/ranks.c -o ranks")
     trial.record("./ranks", options=["-e", "io", "-e", "memory"], launcher=["mpirun.mpich", "-np", "2"])
     window.open("view", "--page", "profile", "run")
     window.press("alt+3", "plus", "alt+4")
