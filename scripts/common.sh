@@ -73,24 +73,26 @@ unpack_debian() {
     -o Dir::State::Lists="$folder/apt/lists" -o Dir::State::status=/dev/null
     -o Dir::Etc::SourceList="$folder/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
     -o Dir::Cache="$folder/apt" -o Debug::NoLocking=true)
-  if [[ ! -d $folder/root ]]; then
+  mkdir -p "$folder"
+  (
+    flock 9
+    [[ ! -d $folder/root ]] || exit 0
     mkdir -p "$folder"/apt/{lists,archives}/partial
     # shellcheck disable=SC2016 # apt expands it.
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$folder/apt/sources.list"
     shift 2
-    "${apt[@]}" update >&2 || return 1
-    "${apt[@]}" install -y --download-only --no-install-recommends "$@" >&2 || return 1
+    "${apt[@]}" update >&2 || exit 1
+    "${apt[@]}" install -y --download-only --no-install-recommends "$@" >&2 || exit 1
     for deb in "$folder"/apt/archives/*.deb; do
-      dpkg-deb -x "$deb" "$folder/apt/root" || return 1
+      dpkg-deb -x "$deb" "$folder/apt/root" || exit 1
     done
     # Links such as libm.so are absolute, and would lead out of the folder.
     find "$folder/apt/root" -type l -lname '/*' \
       -exec sh -c 'for link; do ln -sfn "$0$(readlink "$link")" "$link"; done' "$folder/root" {} +
     mv "$folder/apt/root" "$folder/root"
     rm -r "$folder/apt"
-  fi
-  echo "$folder/root"
+  ) 9>"$folder/lock" && echo "$folder/root"
 }
 
 # Builds in the folder $1 with the other arguments as Meson's options, and says nothing unless there

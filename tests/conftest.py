@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from driver import Trial, need
-from screen import Window
+pytest.register_assert_rewrite("driver", "hazards")
+
+from driver import Trial, need  # noqa: E402
+from screen import Window  # noqa: E402
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

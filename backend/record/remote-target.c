@@ -151,7 +151,7 @@ void sonde_remote_target_read_map(SondeRemoteTarget *self) {
 
 static const SondeImage *confirm_module(SondeTarget *target, uint64_t pc, uint16_t id) {
   const Module *module = get_module((SondeRemoteTarget *)target, id);
-  return module->is_mapped && pc >= module->image.start && pc < module->image.end &&
+  return module->is_mapped && sonde_image_holds_code(&module->image, pc) &&
                  sonde_image_has_its_build_id(&module->image, target->code)
              ? &module->image
              : NULL;

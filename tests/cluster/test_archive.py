@@ -49,8 +49,7 @@ def test_host_with_nothing_but_glibc(trial: Trial) -> None:
     assert cost(trial.rows("top-down"), "inlined_kernel") > 0
     picture = trial.sonde("report", "/tmp/run", "-v", "flame", "-f", "svg")
     assert picture.stderr == "" and len(set(re.findall(r'id="(glyph[^"]*)"', picture.stdout))) > 15
-    assert "<article" in trial.sonde("report", "/tmp/run", "-f", "html").stdout or "<svg" in trial.sonde(
-        "compare", "/tmp/run", "--to", "/tmp/run", "-f", "html").stdout
+    assert "inlined_kernel" in trial.sonde("report", "/tmp/run", "-f", "html").stdout
 
 
 def test_libraries_stay_apart(trial: Trial) -> None:

@@ -1,6 +1,7 @@
 """The hazards on the oldest glibc, on RHEL 9's and on Debian 13's, and programs on one too old."""
 import os
 import shlex
+import signal
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,9 @@ def test_hazard(trial: Trial, glibc: tuple[str, tuple[str, str]], name: str, opt
 def test_counted_files(trial: Trial, glibc: tuple[str, tuple[str, str]]) -> None:
     tools, flags = glibc[1]
     trial.build(f"{tools}g{CC} @/counted/files.c -o files {flags}")
-    trial.check_counts(trial.record("./files", options=["-e", "io"]).stdout, ["Bytes read", "Bytes written"])
+    done = trial.run(trial.command, "record", "-e", "io", "-o", "run", "./files")
+    assert done.returncode == -signal.SIGKILL
+    trial.check_counts(done.stdout, ["Bytes read", "Bytes written"])
 
 
 def test_program_that_cannot_load_the_preload(trial: Trial) -> None:

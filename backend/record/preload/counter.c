@@ -99,6 +99,7 @@ SondeCounterProgress sonde_counter_drain(SondeRunningCounter *running, SondeCopy
     return progress;
   SondeCounterReading now = running->last;
   uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+  progress.was_full = head - page->data_tail + 2 * sizeof(SondePerfSample) > page->data_size;
   for (uint64_t at = page->data_tail; at < head;) {
     SondePerfSample record;
     at = read_record(page, at, head, &record);

@@ -32,6 +32,7 @@ static inline bool sonde_counter_has_copies(const SondeRunningCounter *running) 
 typedef struct {
   uint64_t n_overflows, n_lost;
   uint64_t count; // Scaled up where the event had to share the hardware.
+  bool was_full;  // The kernel tells what it has lost only with the next overflow.
 } SondeCounterProgress;
 
 typedef void SondeCopyVisit(void *data, SondeStackCopy *copy, uint64_t count);

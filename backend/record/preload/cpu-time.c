@@ -83,7 +83,7 @@ static SondeCpuWeight weigh_beside_fast_clock(SondeCpuTime *cpu, bool by_timer, 
   enum { MAX_DEBT_TICKS = 32 };
   uint64_t period_ns = sonde_process.settings.cpu_period_ns;
   SondeCounterProgress progress = sonde_counter_drain(&cpu->fast_clock, NULL, NULL);
-  uint64_t weight = least((progress.n_overflows + progress.n_lost) * period_ns, debt_ns);
+  uint64_t weight = progress.was_full ? debt_ns : least(progress.n_overflows * period_ns, debt_ns);
   if (!by_timer && cpu->timer >= 0)
     return (SondeCpuWeight){.here_ns = weight};
   bool was_in_kernel = take_new_ticks(cpu).kernel_ns > 0;

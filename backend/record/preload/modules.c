@@ -55,10 +55,6 @@ static void find_path(const SondeImage *image, const char *name, char path[PATH_
   path[length] = 0;
 }
 
-static bool holds(const SondeImage *image, uint64_t address) {
-  return address - image->start < image->end - image->start;
-}
-
 static void send_module(void *data) {
   Module *module = data;
 
@@ -66,7 +62,7 @@ static void send_module(void *data) {
   SondeModuleMessage message = {.id = module - modules, .build_id_bytes = image->build_id_bytes};
   if (image->start == vdso_header)
     message.kind = SONDE_MODULE_VDSO;
-  else if (holds(image, (uint64_t)send_module))
+  else if (sonde_image_holds_code(image, (uint64_t)send_module))
     message.kind = SONDE_MODULE_PRELOAD;
   memcpy(message.build_id, image->build_id, sizeof message.build_id);
   char path[PATH_MAX];
@@ -104,7 +100,8 @@ static uint16_t add_module(SondeTarget *target, uint64_t pc) {
   SondeLoadedModule loaded;
   SondeImage image;
   uint16_t id = sonde_loader_find(pc, &loaded) &&
-                        sonde_image_read(&image, target->code, loaded.header) && holds(&image, pc)
+                        sonde_image_read(&image, target->code, loaded.header) &&
+                        sonde_image_holds_code(&image, pc)
                     ? sonde_modules_reserve_id()
                     : 0;
   if (id) {
@@ -118,7 +115,7 @@ static uint16_t add_module(SondeTarget *target, uint64_t pc) {
 
 static const SondeImage *find_module(SondeTarget *target, uint64_t pc, uint16_t *id) {
   *id = last_id < SONDE_MAX_MODULES ? last_id : SONDE_MAX_MODULES - 1;
-  while (*id && !(modules[*id].is_ready && holds(&modules[*id].image, pc) &&
+  while (*id && !(modules[*id].is_ready && sonde_image_holds_code(&modules[*id].image, pc) &&
                   confirm_module(target, pc, *id)))
     --*id;
   if (!*id && !(*id = add_module(target, pc)))

@@ -18,8 +18,12 @@ SONDE_EXPORT int pipe2(int descriptors[2], int) {
   return -1;
 }
 
-// Every signal is blocked already, and the C library's version would unblock ours.
+// Every signal is blocked already, and the C library's versions would unblock ours.
 SONDE_EXPORT int sigprocmask(int, const sigset_t *, sigset_t *) {
+  return 0;
+}
+
+SONDE_EXPORT int pthread_sigmask(int, const sigset_t *, sigset_t *) {
   return 0;
 }
 

@@ -35,6 +35,8 @@ static void find_extent(SondeImage *image, SondeMemory *, const Elf64_Phdr *segm
     image->first_segment_end = image->bias + segment->p_vaddr + segment->p_filesz;
   }
   image->end = image->bias + segment->p_vaddr + segment->p_memsz;
+  if (segment->p_flags & PF_X)
+    image->code_end = image->end;
 }
 
 static void find_parts(SondeImage *image, SondeMemory *memory, const Elf64_Phdr *segment) {

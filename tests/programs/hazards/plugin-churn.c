@@ -1,5 +1,5 @@
 // One thread works in a library while another opens and closes its neighbour, and so frees the
-// loader's records that a sample would read.
+// loader's records that a sample would read. On glibc 2.28 both lie in a gap of the loader itself.
 #include "hazard.h"
 
 #include <dlfcn.h>

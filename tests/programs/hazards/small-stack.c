@@ -1,6 +1,8 @@
 // A thread with no room on its stack for a signal.
 #include "hazard.h"
 
+#include <limits.h>
+
 NOINLINE static void *nearly_fill_stack(void *spent) {
   volatile char used[9000];
   for (size_t i = 0; i < sizeof used; i++)

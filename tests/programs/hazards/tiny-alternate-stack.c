@@ -4,6 +4,10 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
 static void handle(int) {
   volatile char used[1024];
   used[0] = 1;
