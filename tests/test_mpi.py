@@ -35,7 +35,8 @@ def test_every_kind_of_call(trial: Trial, mpi: str) -> None:
     trial.check_counts((trial.folder / "facts").read_text(), [*COUNTS, "Bytes read", "Bytes written"])
     assert trial.info()["notes"] == []
 
-    everywhere = 12 + 2400 + 1600 + 11 + 56 + 64
+    has_isendrecv = "nonblocking_exchange" in (trial.folder / "facts").read_text()
+    everywhere = 12 + 2400 + 44 * has_isendrecv + 1600 + 11 + 56 + 64
     sent = {(int(row["from"]), int(row["to"])): float(row["bytes"]) for row in trial.rows("matrix")}
     assert sent == {(0, 1): everywhere + 800, (1, 2): everywhere, (2, 0): everywhere + 1000,
                     (1, 0): 2000}

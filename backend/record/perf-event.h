@@ -23,6 +23,9 @@ typedef struct {
 // system call short.
 struct perf_event_attr sonde_perf_event_describe(const SondeCounter *counter);
 
+// Without `ulimit -l`, a user may lock about half a megabyte for each processor, for all rings.
+bool sonde_perf_rings_have_room(void);
+
 // Has each sample hold the registers, and that much of the top of the stack.
 void sonde_perf_event_add_stack(struct perf_event_attr *attributes, uint32_t copy_bytes);
 

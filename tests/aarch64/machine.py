@@ -79,7 +79,7 @@ class Machine:
             [ -d system/tmp/sonde ] || cp -a host/{prefix} system/tmp/sonde
             cp -a host/{folder} system/tmp; cd system/tmp/{folder}
             env -i HOME=/tmp LC_ALL=C.UTF-8 PATH=/tmp/sonde/bin:/usr/bin:/bin /chroot /system \\
-              env -C /tmp/{folder} setpriv --reuid=65534 --regid=65534 --clear-groups \\
+              /usr/bin/env -C /tmp/{folder} setpriv --reuid=65534 --regid=65534 --clear-groups \\
               {shlex.join(map(str, command))} </system/dev/null >out 2>err
             echo $? >status
             cp -r out err status /host/{folder}; [ ! -d run ] || cp -r run /host/{folder}

@@ -20,7 +20,7 @@ def machine(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Machine]:
 
 
 def try_hazard(machine: Machine, trial: Trial, name: str, *options: str, paranoia: int = USUAL) -> None:
-    program = f"./{build_hazard(trial, name, TOOLS).name}"
+    program = f"./{build_hazard(trial, name, TOOLS, '-DSECONDS=3').name}"
     alone = machine.run(trial, program)
     judge_hazard(trial, name, alone, machine.record(trial, *options, program, paranoia=paranoia))
 

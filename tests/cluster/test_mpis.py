@@ -32,7 +32,7 @@ def mpi(request: pytest.FixtureRequest, trial: Trial) -> Mpi:
     package, library, headers, options = MPIS[request.param]
     prefix = install(package)
     trial.environment |= {"PATH": f"{prefix}/bin:{trial.environment['PATH']}", "FI_PROVIDER": "tcp",
-                          "FI_TCP_IFACE": "lo", "UCX_TLS": "self,sm", "I_MPI_FABRICS": "ofi",
+                          "FI_TCP_IFACE": "lo", "MPIR_CVAR_CH4_NETMOD": "ofi", "I_MPI_FABRICS": "ofi",
                           "OMPI_MCA_btl": "self,sm", "OMPI_MCA_pml": "ob1"}
     return Mpi([f"{prefix}/bin/mpiexec", *options],
                f"{'-DMPI_ABI' * (library == 'mpi_abi')} -I{install(headers)}/include -L{prefix}/lib "

@@ -45,7 +45,8 @@ static gboolean open_event(Event *event, pid_t tid, const SondeCounter *counter,
 }
 
 static gboolean map_ring(SondeStackRing *self) {
-  for (gsize bytes = MOST_RING_BYTES; bytes >= LEAST_RING_BYTES; bytes /= 2) {
+  for (gsize bytes = MOST_RING_BYTES / (sonde_perf_rings_have_room() ? 1 : 2);
+       bytes >= LEAST_RING_BYTES; bytes /= 2) {
     self->mapped_bytes = getpagesize() + bytes;
     self->page =
         mmap(NULL, self->mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, self->events->fd, 0);

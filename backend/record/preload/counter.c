@@ -5,15 +5,12 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
-// Without `ulimit -l`, a user may lock about half a megabyte for each processor, for all rings.
 static size_t choose_ring_bytes(const SondeCounter *counter) {
-  enum { SMALL = 64 << 10, LARGE = 256 << 10, ROOMY_LIMIT = 8 << 20 };
-  struct rlimit limit = {0};
+  enum { SMALL = 64 << 10, LARGE = 256 << 10 };
   if (!sonde_counter_copies_stacks(counter))
     return 0;
-  return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur >= ROOMY_LIMIT ? LARGE : SMALL;
+  return sonde_perf_rings_have_room() ? LARGE : SMALL;
 }
 
 // A page that describes the ring comes before it.

@@ -71,6 +71,17 @@ NOINLINE static void persistent(void) {
   expect(__func__, 25, 1600, 1600);
 }
 
+// MPICH leaves the status of these as it finds it.
+NOINLINE static void nonblocking_exchange(void) {
+#if MPI_VERSION >= 4
+  MPI_Request requests[2];
+  MPI_Isendrecv(out, 5, MPI_INT, right, 4, in, 5, MPI_INT, left, 4, MPI_COMM_WORLD, requests);
+  MPI_Isendrecv_replace(in + 9, 3, MPI_DOUBLE, right, 5, left, 5, MPI_COMM_WORLD, requests + 1);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  expect(__func__, 3, 44, 44);
+#endif
+}
+
 NOINLINE static void matched(void) {
   MPI_Request request;
   MPI_Message message;
@@ -158,9 +169,10 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   left = (rank + size - 1) % size;
   right = (rank + 1) % size;
-  void (*const volatile phases[])(void) = {blocking,  nonblocking, persistent,
-                                           matched,   collective,  other_communicators,
-                                           one_sided, shared_file};
+  void (*const volatile phases[])(void) = {
+      blocking,   nonblocking, nonblocking_exchange, persistent,
+      matched,    collective,  other_communicators,  one_sided,
+      shared_file};
   for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
     phases[i]();
     MPI_Barrier(MPI_COMM_WORLD);

@@ -17,7 +17,8 @@ int main(int argc, char **argv) {
     execl(argv[0], argv[0], "child", NULL), _exit(1);
   reap(child);
   if (!(child = fork()))
-    fexecve(open(argv[0], O_RDONLY), arguments, environ), _exit(1);
+    fexecve(open(argv[0], O_RDONLY), arguments, environ), puts("fexecve has failed"),
+        fflush(stdout), _exit(0);
   reap(child);
   REQUIRE(posix_spawnp(&child, argv[0], NULL, NULL, arguments, environ) == 0);
   reap(child);

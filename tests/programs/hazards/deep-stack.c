@@ -1,8 +1,13 @@
 // A stack far deeper than a sample holds. Both of its ends must still be seen.
 #include "hazard.h"
 
+// It must last for many samples, and an emulated processor takes long over each.
+#ifndef SECONDS
+#define SECONDS 0.4
+#endif
+
 NOINLINE static double dive(int depth) {
-  double spent = depth ? dive(depth - 1) : burn(0.4);
+  double spent = depth ? dive(depth - 1) : burn(SECONDS);
   NO_TAIL_CALL();
   return spent;
 }

@@ -1,6 +1,8 @@
 // Ends by a crash that leaves no stack for any handler.
 #include "hazard.h"
 
+#include <sys/resource.h>
+
 NOINLINE static int forever(int depth) {
   int result = depth < 0 ? 0 : forever(depth + 1);
   NO_TAIL_CALL();
@@ -9,5 +11,6 @@ NOINLINE static int forever(int depth) {
 
 int main(void) {
   work(0.2);
+  setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 20, 1 << 20});
   return forever(0);
 }

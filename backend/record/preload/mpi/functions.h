@@ -20,9 +20,9 @@ LARGE(Imrecv, sonde_mpi_exchange, .request = 5, .is_matched = true)
 #define SEND_AND_RECEIVE(name, ...) \
   LARGE(name, sonde_mpi_exchange, .count = 2, .type = 3, .destination = 4, .tag = 5, __VA_ARGS__)
 SEND_AND_RECEIVE(Sendrecv, .source = 9, .comm = 11, .status = 12)
-SEND_AND_RECEIVE(Isendrecv, .source = 9, .comm = 11, .request = 12)
+SEND_AND_RECEIVE(Isendrecv, .posted_count = 7, .source = 9, .comm = 11, .request = 12)
 SEND_AND_RECEIVE(Sendrecv_replace, .source = 6, .comm = 8, .status = 9)
-SEND_AND_RECEIVE(Isendrecv_replace, .source = 6, .comm = 8, .request = 9)
+SEND_AND_RECEIVE(Isendrecv_replace, .posted_count = 2, .source = 6, .comm = 8, .request = 9)
 FUNCTION(Psend_init, sonde_mpi_exchange, .partitions = 2, .count = 3, .type = 4, .destination = 5,
          .tag = 6, .comm = 7, .request = 9, .is_persistent = true)
 FUNCTION(Precv_init, sonde_mpi_exchange, .source = 5, .comm = 7, .request = 9, .is_persistent = true)

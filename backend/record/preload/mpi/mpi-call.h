@@ -23,6 +23,7 @@ typedef struct {
   uint8_t comm, window, file;
   uint8_t count, counts, type, types, partitions;
   uint8_t own_count, own_counts, own_type, own_types; // What stands for those under MPI_IN_PLACE.
+  uint8_t posted_count; // Of a receive whose status MPICH leaves unset. Its type comes next.
   uint8_t destination, source, tag, root;
   uint8_t request, n_requests, status, flag, index, indices;
   uint8_t result, name, operation;

@@ -18,6 +18,11 @@ static void take_receive(SondeMpiCall *call, const SondeMpiGroup *comm) {
   if (row->source && sonde_mpi_get_int(call, row->source) == sonde_mpi.abi.proc_null)
     return;
   receive.peer = row->source ? sonde_mpi_find_peer(comm, sonde_mpi_get_int(call, row->source)) : 0;
+  if ((receive.lacks_status = row->posted_count && sonde_mpi.abi.kind != SONDE_ABI_OPEN_MPI)) {
+    receive.tag = sonde_mpi_get_int(call, row->source + 1);
+    receive.bytes = sonde_mpi_measure(sonde_mpi_get_count(call, row->posted_count),
+                                      sonde_mpi_get_handle(call, row->posted_count + 1));
+  }
   if (row->request)
     sonde_mpi_keep_request(call, receive);
   else

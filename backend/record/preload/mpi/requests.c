@@ -89,7 +89,9 @@ static void finish(SondeMpiCall *call, const Pending *pending, size_t status_ind
     return;
   if (!request.is_persistent)
     forget(pending->handle, request.serial);
-  if (request.kind == SONDE_TALLY_RECEIVE)
+  if (request.lacks_status)
+    sonde_mpi_count_message(call, &request);
+  else if (request.kind == SONDE_TALLY_RECEIVE)
     sonde_mpi_count_arrival(
         call, request, sonde_mpi_read_status(call->arguments[call->row->status], status_index));
 }

@@ -12,7 +12,7 @@ typedef struct {
   int tag;
   uint32_t serial;
   uint8_t kind; // SondeTallyKind
-  bool is_persistent;
+  bool is_persistent, lacks_status;
 } SondeMpiRequest;
 
 // A request of the call's, on that communicator.
