@@ -88,8 +88,9 @@ def copy_licences(originals: list[Path], prefix: Path, folder: Path) -> None:
         shutil.copy(Path("/usr/share/common-licenses", name), folder)
     (folder / "README").write_text(
         "Beside Sonde, this archive holds parts of these packages. Each one's licence is here or in\n"
-        "the folder of its name, and its builder keeps its source. The libraries differ from the builder's only\n"
-        "in their names and search paths, and in being stripped. NVIDIA's is unchanged.\n\n"
+        "the folder of its name, and its builder keeps its source. The libraries differ from the\n"
+        "builder's only in their names and search paths, and in being stripped. NVIDIA's is\n"
+        "unchanged.\n\n"
         + "".join(f"{line}\n" for line in sorted(lines)))
 
 
@@ -135,8 +136,8 @@ def main(top: Path, prefix: Path, debian: Path, output: Path) -> None:
     name = f"sonde-{run(top / 'bin/sonde', '--version').split()[1]}-{platform.machine()}"
     output.mkdir(parents=True, exist_ok=True)
     archive = output / f"{name}.tar.gz"
-    with tarfile.open(archive, "w:gz", compresslevel=7) as file:
-        file.add(top, name, filter=open_to_all)
+    with tarfile.open(archive, "w:gz", compresslevel=7) as packed:
+        packed.add(top, name, filter=open_to_all)
     if archive.stat().st_size > MOST_BYTES:
         sys.exit(f"{archive} has grown to {archive.stat().st_size} bytes")
     print(archive)

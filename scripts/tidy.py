@@ -18,7 +18,8 @@ COMMAND = ["clang-tidy", "--quiet", *(f"--extra-arg={word}" for word in (
 
 @functools.cache
 def list_files(*patterns: str) -> list[Path]:
-    listed = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard", *patterns], text=True)
+    listed = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard", *patterns],
+                                     text=True)
     return [path for path in map(Path, listed.splitlines()) if path.exists()]
 
 
@@ -30,7 +31,8 @@ def find_headers(path: Path) -> list[Path]:
 
 
 def digest(paths: list[Path], *words: str) -> str:
-    return hashlib.sha256(repr([*words, *((path, path.read_bytes()) for path in paths)]).encode()).hexdigest()
+    return hashlib.sha256(repr([*words, *((path, path.read_bytes())
+                                          for path in paths)]).encode()).hexdigest()
 
 
 def list_inputs(source: Path) -> list[Path]:

@@ -57,9 +57,11 @@ def hybrid(trial: Trial) -> Trial:
     trial.need_perf_events()
     if not {0, 1} <= os.sched_getaffinity(0):
         pytest.skip("the stand-in for a hybrid processor needs processors 0 and 1")
-    trial.build(f"{CC} -shared -fPIC @/hybrid-processor.c -o hybrid.so; {CC} @/known-counts.c -o counts")
-    trial.shell("mkdir -p units/cpu_core units/cpu_atom units/software; cd units; echo 1 >software/type;"
-                "echo 4 >cpu_core/type; echo 0 >cpu_core/cpus; echo 10 >cpu_atom/type; echo 1 >cpu_atom/cpus")
+    trial.build(f"{CC} -shared -fPIC @/hybrid-processor.c -o hybrid.so;"
+                f"{CC} @/known-counts.c -o counts")
+    trial.shell("mkdir -p units/cpu_core units/cpu_atom units/software; cd units;"
+                "echo 1 >software/type; echo 4 >cpu_core/type; echo 0 >cpu_core/cpus;"
+                "echo 10 >cpu_atom/type; echo 1 >cpu_atom/cpus")
     trial.environment |= {"LD_PRELOAD": "./hybrid.so", "HYBRID_UNITS": str(trial.folder / "units")}
     return trial
 

@@ -61,7 +61,8 @@ def test_ranks_that_share_a_gpu(host: Trial) -> None:
 def test_pytorch_agrees_with_its_own_profiler(host: Trial) -> None:
     if host.run("python3", "-c", "import torch").returncode:
         pytest.skip("PyTorch is not installed")
-    own = re.search(r"operations (\d+) seconds (\S+)", host.must("python3", "-c", PYTORCH, "own").stdout)
+    own = re.search(r"operations (\d+) seconds (\S+)",
+                    host.must("python3", "-c", PYTORCH, "own").stdout)
     host.record("python3", "-c", PYTORCH, options=["-e", "gpu"])
     assert own and host.total("GPU operations") == int(own[1])
     assert host.total("GPU time") == pytest.approx(float(own[2]), rel=0.05)

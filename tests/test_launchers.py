@@ -11,7 +11,8 @@ LAUNCHERS = {
     "slurm": "SLURM_JOB_ID=77 SLURM_STEP_ID=3 SLURM_PROCID={rank} SLURM_NTASKS={size}",
     "slurm-pmix": "SLURM_JOB_ID=77 SLURM_STEP_ID=3 SLURM_PROCID={rank} SLURM_NTASKS={size} "
                   "PMIX_RANK={rank} PMIX_NAMESPACE=slurm.pmix.77.3",
-    "flux": "FLUX_JOB_ID=f77 FLUX_TASK_RANK={rank} FLUX_JOB_SIZE={size} PMI_RANK={rank} PMI_SIZE={size}",
+    "flux": "FLUX_JOB_ID=f77 FLUX_TASK_RANK={rank} FLUX_JOB_SIZE={size} "
+            "PMI_RANK={rank} PMI_SIZE={size}",
     "flux-without-pmi": "FLUX_JOB_ID=f77 FLUX_TASK_RANK={rank} FLUX_JOB_SIZE={size} SLURM_JOB_ID=5 "
                         "SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_NTASKS=1",
     "intel": "I_MPI_HYDRA_UUID=5ca1ab1e PMI_RANK={rank} PMI_SIZE={size} LSB_JOBID=77",
@@ -28,7 +29,8 @@ def run_job(trial: Trial, launcher: str, size: int, *options: str,
     """Each shell stands for the daemon of one host. `special` goes before some ranks' commands."""
     trial.shell("rm -f here-*")
     ranks = {rank: trial.start(
-        "sh", "-c", f'{launcher.format(rank=rank, size=size)} {(special or {}).get(rank, "")} "$@"; exit $?',
+        "sh", "-c",
+        f'{launcher.format(rank=rank, size=size)} {(special or {}).get(rank, "")} "$@"; exit $?',
         "sh", trial.command, "record", *options, "sh", "-c", MEET, str(size))
         for rank in random.Random(size).sample(range(size), size)}
     outputs = {rank: process.communicate(timeout=60) for rank, process in ranks.items()}
@@ -65,12 +67,15 @@ def test_ranks_agree_on_a_name(trial: Trial) -> None:
 def test_requeued_job_keeps_every_attempt(trial: Trial) -> None:
     kept = []
     for restart in range(3):
-        words = said(run_job(trial, f"SLURM_RESTART_COUNT={restart} {LAUNCHERS['slurm']}", 4, "-o", "run"))
+        words = said(run_job(trial, f"SLURM_RESTART_COUNT={restart} {LAUNCHERS['slurm']}", 4, "-o",
+                             "run"))
         assert words.count("requeued") == min(restart, 1) and trial.info()["ranks"] == 4
         kept.append(sorted(contents(trial.run_folder).values()))
     for attempt in 1, 2:
-        assert sorted(contents(trial.folder / f"run-77-attempt-{attempt}").values()) == kept[attempt - 1]
-    other = run_job(trial, f"SLURM_RESTART_COUNT=5 {LAUNCHERS['slurm']} SLURM_JOB_ID=78", 2, "-o", "run")
+        earlier = contents(trial.folder / f"run-77-attempt-{attempt}")
+        assert sorted(earlier.values()) == kept[attempt - 1]
+    other = run_job(trial, f"SLURM_RESTART_COUNT=5 {LAUNCHERS['slurm']} SLURM_JOB_ID=78", 2, "-o",
+                    "run")
     assert [rank.returncode for rank in other] == [125, 125]
 
 
@@ -89,14 +94,16 @@ def test_a_host_without_the_counter(trial: Trial, hosts: int) -> None:
     trial.need_perf_events()
     trial.build(f"{CC} @/no-perf.c -o no-perf")
     launcher = f"SLURM_STEP_NUM_NODES={hosts} {LAUNCHERS['slurm']}"
-    words = said(run_job(trial, launcher, 3, "-o", "run", "-e", "page-faults@1", special={0: "./no-perf"}))
+    words = said(run_job(trial, launcher, 3, "-o", "run", "-e", "page-faults@1",
+                         special={0: "./no-perf"}))
     assert "Ranks have run without “page-faults@1”" in words and trial.info()["ranks"] == 3
     assert [float(trial.rows("top-down", "--ranks", rank)[0]["page-faults (I)"]) > 0
             for rank in "01"] == [False, True]
 
 
 @pytest.mark.parametrize("options, hosts", [
-    (["-e", "cylces"], 2), (["-e", "cpu@fast"], 2), (["-o", "nowhere/run"], 1), (["-e", "page-faults"], 1)])
+    (["-e", "cylces"], 2), (["-e", "cpu@fast"], 2), (["-o", "nowhere/run"], 1),
+    (["-e", "page-faults"], 1)])
 def test_what_all_ranks_see_is_refused(trial: Trial, options: list[str], hosts: int) -> None:
     trial.build(f"{CC} @/no-perf.c -o no-perf")
     job = run_job(trial, f"SLURM_STEP_NUM_NODES={hosts} {LAUNCHERS['slurm']} ./no-perf", 2, *options)
@@ -124,20 +131,23 @@ def test_one_rank_concludes_without_locks_or_listings(trial: Trial, shared: str,
     calls = (trial.folder / "log").read_text().splitlines()
     assert len({call for call in calls if call.startswith("list")}) == 1 and len(calls) <= 5 * size + 2
     analysed = (trial.run_folder / "meta.db").stat().st_mtime_ns
-    assert trial.info()["ranks"] == size and (trial.run_folder / "meta.db").stat().st_mtime_ns == analysed
+    assert trial.info()["ranks"] == size
+    assert (trial.run_folder / "meta.db").stat().st_mtime_ns == analysed
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_ranks_end_in_any_order(trial: Trial, seed: int) -> None:
     order = random.Random(seed).sample(range(9), 9)
     concluded = [rank for rank in order if "Recorded" in trial.shell(
-        f"{LAUNCHERS['slurm'].format(rank=rank, size=9)} '{trial.command}' record -f 0.6 --no-analyze -o run true"
+        f"{LAUNCHERS['slurm'].format(rank=rank, size=9)} '{trial.command}' "
+        "record -f 0.6 --no-analyze -o run true"
     ).stderr]
     chosen = {int(path.name) for path in trial.run_folder.glob("measurements/started/*")}
     assert 1 < len(chosen) < 9 and concluded == [rank for rank in order if rank in chosen][-1:]
 
 
-@pytest.mark.parametrize("fault, cause", [("quota", "Disk quota exceeded"), ("crash", "Sonde has crashed")])
+@pytest.mark.parametrize("fault, cause",
+                         [("quota", "Disk quota exceeded"), ("crash", "Sonde has crashed")])
 def test_a_failing_rank_runs_on(trial: Trial, shared: str, fault: str, cause: str) -> None:
     job = run_job(trial, shared, 3, "-o", "run", special={1: f"FOLDER_FAULT={fault}"})
     assert cause in job[1].stderr and said(job).count(cause) == 1
@@ -152,7 +162,8 @@ def test_a_full_disk_ends_no_job(trial: Trial, shared: str) -> None:
 def test_analyses_that_no_lock_parts(trial: Trial, shared: str) -> None:
     said(run_job(trial, LAUNCHERS["slurm"], 4, "--no-analyze", "-o", "job"))
     trial.run_folder = trial.folder / "job"
-    for process in [trial.start(trial.command, "analyze", "job", LD_PRELOAD="./shared.so") for _ in range(6)]:
+    for process in [trial.start(trial.command, "analyze", "job", LD_PRELOAD="./shared.so")
+                    for _ in range(6)]:
         assert "Analysed" in process.communicate()[1]
     assert (trial.info()["ranks"], trial.info()["notes"]) == (4, [])
     assert not list(trial.run_folder.glob(".draft*"))
@@ -174,16 +185,19 @@ def test_a_large_job_is_not_held_for_its_analysis(trial: Trial, size: int, paddi
 @pytest.mark.parametrize("line", [
     "srun -n 64 @./app in", "srun -n64 -N2 --mpi=pmix -l @./app ./app", "srun -p test -J app @./app",
     "srun --exclusive --partition test @sh -c true", "srun --new-flag @./app", "srun -- @./app -n 2",
-    "srun --new-option value --mem 4G @./app", "srun -n1 @./app a : -n2 @true", "srun -D /far @./absent",
+    "srun --new-option value --mem 4G @./app", "srun -n1 @./app a : -n2 @true",
+    "srun -D /far @./absent",
     "srun -n1 : -n2 @./app", "mpirun -np 4 --map-by node --mca btl self -x PATH @./app",
-    "mpiexec -genv A true -env B=1 -launcher ssh -n 2 @./app : -n 1 @./app -np", "flux run -n4 -l @./app :",
+    "mpiexec -genv A true -env B=1 -launcher ssh -n 2 @./app : -n 1 @./app -np",
+    "flux run -n4 -l @./app :",
     "mpiexec -n 8 --ppn 4 --depth 2 --cpu-bind depth @./app", "mpirun --oversubscribe @true ./app",
     "srun --multi-prog app", "mpirun --app app", "srun --new-option true ./app", "sbatch ./app",
     "srun --container-image x ./app", "flux batch ./app", "srun --new-flag ./absent in", "mpirun -np"])
 def test_launcher_as_the_command(trial: Trial, line: str) -> None:
     """Sonde is to go where an @ stands. Without one it cannot tell, and is to say so."""
     launcher, *words = line.replace("@", "").split()
-    trial.shell(f"printf '#!/bin/sh\\necho \"$*\"\\n' >{launcher}; chmod +x {launcher}; cp /bin/true app")
+    trial.shell(f"printf '#!/bin/sh\\necho \"$*\"\\n' >{launcher};"
+                f"chmod +x {launcher}; cp /bin/true app")
     done = trial.sonde("record", "-o", "run", "-e", "wait@f20", f"./{launcher}", *words)
     prefix = rf"{trial.command} record -o {trial.run_folder} --part-of \w+ -e wait@f20 -- "
     assert re.sub(prefix, "@", done.stdout).split() == line.split()[1:]
@@ -194,7 +208,8 @@ def test_launcher_as_the_command(trial: Trial, line: str) -> None:
 def test_real_launcher_as_the_command(trial: Trial, mpi: str) -> None:
     need(f"mpicc.{mpi}", f"mpirun.{mpi}")
     trial.build(f"mpicc.{mpi} -O2 -g @/ranks.c -o ranks")
-    done = trial.sonde("record", f"mpirun.{mpi}", "-np", "1", "./ranks", ":", "-np", "1", "ranks", PBS_JOBID="7.a")
+    done = trial.sonde("record", f"mpirun.{mpi}", "-np", "1", "./ranks", ":", "-np", "1", "ranks",
+                       PBS_JOBID="7.a")
     trial.run_folder = trial.folder / "ranks-7.sonde"
     assert done.stderr.count("sonde: ") == 1 and trial.info()["ranks"] == 2
     trial.check_facts(done.stdout, tolerance=0.15)

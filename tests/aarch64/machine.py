@@ -93,7 +93,8 @@ class Machine:
 
     def record(self, trial: Trial, *words: Word, paranoia: int = 2) -> Done:
         """qemu-user analyses and reports, which is quicker."""
-        done = self.run(trial, "sonde", "record", "--no-analyze", "-o", "run", *words, paranoia=paranoia)
+        done = self.run(trial, "sonde", "record", "--no-analyze", "-o", "run", *words,
+                        paranoia=paranoia)
         assert trial.run_folder.exists(), done.stderr
         trial.command = write_emulator_script(trial.folder / "sonde", trial.prefix / "bin/sonde")
         trial.sonde("analyze", "run")

@@ -27,7 +27,8 @@ def try_hazard(machine: Machine, trial: Trial, name: str, *options: str, paranoi
 
 @pytest.mark.parametrize("name", HAZARDS)
 def test_hazard(machine: Machine, trial: Trial, name: str) -> None:
-    try_hazard(machine, trial, name, paranoia=OPEN)
+    # A sample in the kernel has only the top of the stack, and a deep one grows slowly here.
+    try_hazard(machine, trial, name, paranoia=USUAL if name == "deep-stack.c" else OPEN)
 
 
 @pytest.mark.parametrize("events, paranoia", [
@@ -40,7 +41,8 @@ def test_no_call_is_cut_short(machine: Machine, trial: Trial, name: str, events:
 
 
 @pytest.mark.parametrize("event, metric, linking", [
-    ("cycles", "cycles", ""), ("instructions", "instructions", ""), ("PAPI_TOT_INS", "instructions", ""),
+    ("cycles", "cycles", ""), ("instructions", "instructions", ""),
+    ("PAPI_TOT_INS", "instructions", ""),
     ("instructions@1000003", "instructions", ""), ("instructions", "instructions", "-static")])
 def test_known_counts(machine: Machine, trial: Trial, event: str, metric: str, linking: str) -> None:
     unit = 50_000_000

@@ -34,7 +34,8 @@ PartitionName=test Nodes=ALL Default=YES
 def find_free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
+        ports = [each.getsockname()[1] for each in sockets]
+    return ports
 
 
 @contextlib.contextmanager
@@ -60,7 +61,8 @@ def run_slurm(folder: Path) -> Iterator[dict[str, str]]:
 
     try:
         start("munged", "--foreground", "--force", *(f"--{name}={folder}/{file}" for name, file in (
-            ("socket", "munge.socket"), ("key-file", "key"), ("pid-file", "munged.pid"), ("seed-file", "seed"))))
+            ("socket", "munge.socket"), ("key-file", "key"), ("pid-file", "munged.pid"),
+            ("seed-file", "seed"))))
         wait_for((folder / "munge.socket").exists, "munged")
         start("slurmctld", "-D")
         for node in "one", "two":

@@ -22,7 +22,8 @@ def test_contents(pytestconfig: pytest.Config, trial: Trial) -> None:
     for name in "glib", "elfutils", "libunwind", "papi", "cupti", "dejavu", "libiberty":
         assert name in licences
     home = str(Path.home()).encode() + b"/"
-    assert not [path for path in trial.prefix.glob("[bl]i*/**/*") if path.is_file() and home in path.read_bytes()]
+    assert not [path for path in trial.prefix.glob("[bl]i*/**/*") if path.is_file()
+                and home in path.read_bytes()]
 
 
 def test_host_with_nothing_but_glibc(trial: Trial) -> None:
@@ -31,15 +32,18 @@ def test_host_with_nothing_but_glibc(trial: Trial) -> None:
     tools = call_script("glibc_tools", "2.28")
     trial.build(f"{tools}/bin/*-conda-linux-gnu-g{CC} @/truth.c -o truth")
     root = trial.folder / "root"
-    trial.shell("mkdir -p root/proc root/sys root/dev root/lib64 root/opt; mkdir -m 777 root/tmp; mv truth root; cd root;"
-                f"cp -a '{trial.prefix}' 'opt/my sonde'; cp -L {tools}/*/sysroot/lib64/ld-linux* lib64; "
+    trial.shell("mkdir -p root/proc root/sys root/dev root/lib64 root/opt; mkdir -m 777 root/tmp;"
+                "mv truth root; cd root;"
+                f"cp -a '{trial.prefix}' 'opt/my sonde';"
+                f"cp -L {tools}/*/sysroot/lib64/ld-linux* lib64; "
                 "for name in c m dl pthread rt resolv; do "
                 f"cp -L {tools}/*/sysroot/lib64/lib$name.so.? lib64; done")
     trial.command = trial.folder / "inside"
     trial.command.write_text(
         "#!/bin/sh\nexec unshare -m sh -c 'mount -t proc proc root/proc; "
         "mount --rbind /dev root/dev; mount --rbind /sys root/sys; "
-        "HOME=/tmp exec chroot --userspec=65534:65534 root \"/opt/my sonde/bin/sonde\" \"$@\"' sh \"$@\"\n")
+        "HOME=/tmp exec chroot --userspec=65534:65534 root "
+        "\"/opt/my sonde/bin/sonde\" \"$@\"' sh \"$@\"\n")
     trial.command.chmod(0o755)
     trial.run_folder = Path("/tmp/run")
     counter = ["-e", "perf::PAGE-FAULTS@1"] if "page-faults" in trial.sonde("events").stdout else []
@@ -63,7 +67,8 @@ def test_libraries_stay_apart(trial: Trial) -> None:
         line for line in trial.must(*AS_NOBODY, program).stdout.splitlines() if "=" in line]
     trial.check_facts(done.stdout)
     shutil.rmtree(trial.run_folder)
-    mapped = set(re.findall(rf"{trial.prefix}/\S*/(\S+)", trial.record("cat", "/proc/self/maps").stdout))
+    mapped = set(re.findall(rf"{trial.prefix}/\S*/(\S+)",
+                            trial.record("cat", "/proc/self/maps").stdout))
     assert mapped and all(re.match(r"libsonde-(preload|rules|with-unwind)", name) for name in mapped)
     assert "True" not in trial.sonde("record", "-o", "python", "/usr/bin/python3", "-c", (
         "import ctypes; print([hasattr(ctypes.CDLL(None), name) for name in "

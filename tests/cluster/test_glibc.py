@@ -17,7 +17,8 @@ def find_glibc(version: str) -> tuple[str, str]:
     tools = Path(call_script("glibc_tools", "2.34" if version == "2.41" else version))
     if version == "2.41":
         architecture = {"x86_64": "amd64", "aarch64": "arm64"}[CPU]
-        folder = Path(call_script("unpack_debian", "trixie", architecture, "libc6"), f"usr/lib/{CPU}-linux-gnu")
+        folder = Path(call_script("unpack_debian", "trixie", architecture, "libc6"),
+                      f"usr/lib/{CPU}-linux-gnu")
     else:
         folder = tools / f"{CPU}-conda-linux-gnu/sysroot/lib64"
     loader = next(folder.glob("ld-linux*"))
@@ -39,7 +40,8 @@ def test_it_is_that_glibc(trial: Trial, glibc: tuple[str, tuple[str, str]]) -> N
 
 @pytest.mark.parametrize("options", [FAST, COUNTING], ids=["fast", "counting"])
 @pytest.mark.parametrize("name", HAZARDS)
-def test_hazard(trial: Trial, glibc: tuple[str, tuple[str, str]], name: str, options: list[str]) -> None:
+def test_hazard(trial: Trial, glibc: tuple[str, tuple[str, str]], name: str,
+                options: list[str]) -> None:
     build_hazard(trial, name, *glibc[1])
     try_hazard(trial, name, options)
     assert not [note for note in trial.info()["notes"] if "too old" in note]

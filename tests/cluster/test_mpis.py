@@ -42,7 +42,8 @@ def mpi(request: pytest.FixtureRequest, trial: Trial) -> Mpi:
 def test_counts_and_shared_analysis(trial: Trial, mpi: Mpi) -> None:
     trial.build(f"cc -O2 -g -w @/counted/messages.c -o messages {mpi.flags}")
     done = trial.record("./messages", launcher=[*mpi.launcher, "-n", "3"])
-    assert done.stderr.count("sonde: ") == 1 and (trial.info()["ranks"], trial.info()["notes"]) == (3, [])
+    assert done.stderr.count("sonde: ") == 1 and (trial.info()["ranks"],
+                                                  trial.info()["notes"]) == (3, [])
     trial.check_counts((trial.folder / "facts").read_text(),
                        ["MPI calls", "MPI bytes sent", "MPI bytes received"])
     alone = contents(trial.run_folder)

@@ -15,8 +15,9 @@ def daemons() -> Iterator[dict[str, str]]:
     need("munged", "slurmctld", "slurmd", "srun", "mpicc.openmpi", "mpicc.mpich")
     if os.geteuid():
         pytest.skip("Slurm's daemons need root")
-    with tempfile.TemporaryDirectory(prefix="sonde-slurm-") as folder, run_slurm(Path(folder)) as variables:
-        yield variables
+    with tempfile.TemporaryDirectory(prefix="sonde-slurm-") as folder:
+        with run_slurm(Path(folder)) as variables:
+            yield variables
 
 
 @pytest.fixture
@@ -30,7 +31,8 @@ def cluster(trial: Trial, daemons: dict[str, str]) -> Trial:
 
 def submit(trial: Trial, script: str, *options: str) -> str:
     (trial.folder / "job").write_text(f"#!/bin/sh -e\n{script}\n")
-    return trial.must("sbatch", "--parsable", "-o", "output", "--open-mode=append", *options, "job").stdout.strip()
+    return trial.must("sbatch", "--parsable", "-o", "output", "--open-mode=append", *options,
+                      "job").stdout.strip()
 
 
 def await_end(trial: Trial, job: str) -> str:
@@ -39,7 +41,8 @@ def await_end(trial: Trial, job: str) -> str:
 
 
 @pytest.mark.parametrize("line, name", [
-    ("srun sonde record ./ranks", "ranks-{}.0.sonde"), ("sonde record srun -n 4 ./ranks", "ranks-{}.sonde")])
+    ("srun sonde record ./ranks", "ranks-{}.0.sonde"),
+    ("sonde record srun -n 4 ./ranks", "ranks-{}.sonde")])
 def test_batch_job_on_two_nodes(cluster: Trial, line: str, name: str) -> None:
     job = submit(cluster, line, "-N2", "-n4")
     output = await_end(cluster, job)
@@ -53,11 +56,13 @@ def test_batch_job_on_two_nodes(cluster: Trial, line: str, name: str) -> None:
 
 @pytest.mark.parametrize("interface", ["none", "pmi2"])
 def test_from_the_login_node(cluster: Trial, interface: str) -> None:
-    cluster.record("srun", f"--mpi={interface}", "-p", "test", "-N2", "-n3", "--export=NONE", "/bin/sleep", "0.1")
+    cluster.record("srun", f"--mpi={interface}", "-p", "test", "-N2", "-n3", "--export=NONE",
+                   "/bin/sleep", "0.1")
     assert cluster.info()["ranks"] == 3
     done = cluster.must("srun", f"--mpi={interface}", "-N2", "sonde", "record", "-o", "inner", "true")
     assert done.stderr.count("Recorded") == 1
-    assert "“srun … sonde record ./app”" in cluster.sonde("record", "sh", "-c", "srun -n2 sleep 0.1").stderr
+    assert "“srun … sonde record ./app”" in cluster.sonde("record", "sh", "-c",
+                                                          "srun -n2 sleep 0.1").stderr
 
 
 def test_requeued_job(cluster: Trial) -> None:
@@ -65,7 +70,8 @@ def test_requeued_job(cluster: Trial) -> None:
                           "[ -n \"$SLURM_RESTART_COUNT\" ] || sleep 60'", "-N2", "--requeue")
     wait_for(lambda: len(list(cluster.folder.glob("here-*"))) == 2, "the ranks")
     cluster.must("scontrol", "requeue", job)
-    wait_for(lambda: cluster.must("squeue", "-h", "-j", job, "-o", "%t").stdout == "PD\n", "the requeueing")
+    wait_for(lambda: cluster.must("squeue", "-h", "-j", job, "-o", "%t").stdout == "PD\n",
+             "the requeueing")
     cluster.must("scontrol", "update", f"JobId={job}", "StartTime=now")
     assert await_end(cluster, job).count("requeued. Its earlier attempt") == 1
     for cluster.run_folder in cluster.folder / "run", cluster.folder / f"run-{job}-attempt-1":

@@ -8,9 +8,9 @@
 #define SONDE_CUPTI_FUNCTIONS(F)                                                                   \
   F(ActivityEnable)                                                                                \
   F(ActivityFlushAll)                                                                              \
-  F(ActivityFlushPeriod) F(ActivityGetNextRecord) F(ActivityGetNumDroppedRecords)                  \
-      F(ActivityRegisterCallbacks) F(EnableCallback) F(GetCallbackName) F(GetTimestamp)            \
-          F(Subscribe)
+  F(ActivityFlushPeriod)                                                                           \
+  F(ActivityGetNextRecord) F(ActivityGetNumDroppedRecords) F(ActivityRegisterCallbacks)            \
+      F(EnableCallback) F(GetCallbackName) F(GetTimestamp) F(Subscribe)
 
 typedef struct {
 #define SONDE_CUPTI_MEMBER(name)                                                                   \
