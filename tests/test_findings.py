@@ -22,8 +22,7 @@ def findings(trial: Trial, *command: str, **how: Any) -> dict[str, Any]:
 
 
 @pytest.mark.parametrize("problem, event, kind, scope", [
-    ("solve", "cpu", "imbalance", "solve"),
-    ("lock", "cpu", "lock-contention", "burn"),
+    pytest.param("lock", "cpu", "lock-contention", "burn", marks=pytest.mark.alone),
     ("divide", "cpu", "division", "loop at planted.c"),
     ("call", "cpu", "library-calls", "loop at planted.c"),
     ("churn", "cpu", "allocation-churn", "churn"),
@@ -31,7 +30,6 @@ def findings(trial: Trial, *command: str, **how: Any) -> dict[str, Any]:
     ("pieces", "io", "small-io", "write_pieces"),
     ("again", "io", "repeated-io", "read_again"),
 ])
-@pytest.mark.alone
 def test_planted_and_healthy(trial: Trial, problem: str, event: str, kind: str, scope: str) -> None:
     trial.build(f"{CC} @/planted.c -o planted -lm")
     found = findings(trial, "./planted", problem, options=["-e", event])

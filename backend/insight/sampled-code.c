@@ -87,13 +87,14 @@ SondeSampledCode sonde_code_reader_examine(SondeCodeReader *self, const SondeCon
     return (SondeSampledCode){0};
   if (!part->traits)
     decode(part);
-  // A sample lands after the instruction that took the time, or after the store of its result.
-  enum { MOST_SKID = 3 };
+  // A sample lands after the instruction that took the time, or after the store of its result. On
+  // AMD's processors, the instruction that uses a quotient retires along with the division.
+  enum { MOST_SKID = 3, DIVISION_SKID = 2 };
   const SondeTraits *at = &part->traits[instruction->module_offset - part->stored->address];
   SondeSampledCode code = {.is_unoptimised = part->is_unoptimised};
   for (guint back = 0; back <= MOST_SKID; back++) {
     code.arithmetic_bits = code.arithmetic_bits ? code.arithmetic_bits : at->arithmetic_bits;
-    code.divides |= back <= 1 && at->divides;
+    code.divides |= back <= DIVISION_SKID && at->divides;
     while (at > part->traits && !(--at)->length)
       ;
   }

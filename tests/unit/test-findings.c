@@ -129,16 +129,34 @@ static void test_idle_threads(void) {
   }
 }
 
-static gboolean finds_unbound_threads(SondeDatabase *database, const char *ranks) {
+// The scope of the first finding of that kind, or NULL.
+static char *dup_scope(SondeDatabase *database, const char *ranks, const char *kind) {
   g_auto(SondeSelection) selection = {sonde_set_parse(ranks, NULL)};
   g_autoptr(SondeCosts) costs = sonde_costs_new_for_database(database, &selection, NULL);
   g_autoptr(SondeSheet) sheet = sonde_sheet_new(costs, NULL, SONDE_ACROSS_RANKS);
   g_autoptr(SondeOverview) overview = sonde_overview_new(sheet, NULL);
   const SondeListing *findings = overview->parts[SONDE_OVERVIEW_FINDINGS];
-  for (guint i = 0; i < findings->rows->len; i++)
-    if (g_str_equal(sonde_listing_get(findings, i)->cells[SONDE_FINDING_KIND].text, "binding"))
-      return TRUE;
-  return FALSE;
+  for (guint i = 0; i < findings->rows->len; i++) {
+    const SondeListingRow *row = sonde_listing_get(findings, i);
+    if (g_str_equal(row->cells[SONDE_FINDING_KIND].text, kind))
+      return g_strconcat("", row->cells[SONDE_FINDING_SCOPE].text, NULL);
+  }
+  return NULL;
+}
+
+static gboolean finds_unbound_threads(SondeDatabase *database, const char *ranks) {
+  g_autofree char *scope = dup_scope(database, ranks, "binding");
+  return scope != NULL;
+}
+
+static void test_imbalance(void) {
+  g_autoptr(SondeDatabase) database = fixture_build_timed((const char *[]){
+      "0 900 main solve", "0 100 main write", "1 300 main solve", "1 600w main join",
+      "1 100 main write", "2 900 main solve", "2 100 main write", NULL});
+  g_autofree char *uneven = dup_scope(database, "0-1", "imbalance"),
+                  *even = dup_scope(database, "0,2", "imbalance");
+  g_assert_cmpstr(uneven, ==, "solve");
+  g_assert_null(even);
 }
 
 // The count is of the whole run, so a few selected ranks must not bear it alone.
@@ -157,6 +175,7 @@ int main(int argc, char **argv) {
   fixture_init(&argc, &argv);
   g_test_add_func("/findings/stalls", test_stalls);
   g_test_add_func("/findings/idle-threads", test_idle_threads);
+  g_test_add_func("/findings/imbalance", test_imbalance);
   g_test_add_func("/findings/migrations-under-a-selection", test_migrations_under_a_selection);
   return g_test_run();
 }
