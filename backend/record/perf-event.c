@@ -30,13 +30,13 @@ struct perf_event_attr sonde_perf_event_describe(const SondeCounter *counter) {
       .clockid = CLOCK_MONOTONIC};
 }
 
-// Nobody waits for such a ring, so the kernel is told to wake nobody before it is full.
 bool sonde_perf_rings_have_room(void) {
   enum { ROOMY_LIMIT = 8 << 20 };
   struct rlimit limit;
   return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur >= ROOMY_LIMIT;
 }
 
+// Nobody waits for such a ring, so the kernel is told to wake nobody before it is full.
 void sonde_perf_event_add_stack(struct perf_event_attr *attributes, uint32_t copy_bytes) {
   attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attributes->sample_regs_user = SONDE_PERF_REGISTERS;

@@ -5,12 +5,12 @@
 #include <cupti.h>
 #include <stdbool.h>
 
+// clang-format off
 #define SONDE_CUPTI_FUNCTIONS(F)                                                                   \
-  F(ActivityEnable)                                                                                \
-  F(ActivityFlushAll)                                                                              \
-  F(ActivityFlushPeriod)                                                                           \
-  F(ActivityGetNextRecord) F(ActivityGetNumDroppedRecords) F(ActivityRegisterCallbacks)            \
-      F(EnableCallback) F(GetCallbackName) F(GetTimestamp) F(Subscribe)
+  F(ActivityEnable) F(ActivityFlushAll) F(ActivityFlushPeriod) F(ActivityGetNextRecord)            \
+  F(ActivityGetNumDroppedRecords) F(ActivityRegisterCallbacks) F(EnableCallback)                   \
+  F(GetCallbackName) F(GetTimestamp) F(Subscribe)
+// clang-format on
 
 typedef struct {
 #define SONDE_CUPTI_MEMBER(name)                                                                   \
