@@ -12,7 +12,7 @@ static GStrv dup_prefix(const char *folder, const SondeLaunch *launch, char **op
   g_autofree char *sonde = sonde_installation_dup_path(SONDE_PART_COMMAND);
   g_autofree char *here = g_get_current_dir();
   g_autofree char *path = g_build_filename(g_path_is_absolute(folder) ? "" : here, folder, NULL);
-  const char *const words[] = {sonde,           "record", "-o", path, "--" SONDE_JOB_OPTION,
+  const char *const words[] = {sonde,           "record", "-o", path, ("--" SONDE_JOB_OPTION),
                                launch->identity};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (gsize i = 0; i < G_N_ELEMENTS(words); i++)

@@ -9,9 +9,9 @@
 #include <sys/auxv.h>
 
 typedef struct {
-  atomic_bool is_ready; // Set last.
   SondeLoadedModule loaded;
   uint64_t name_hash;
+  atomic_bool is_ready;       // Set last.
   _Atomic uint32_t announced; // The generation of the channel that knows of it.
   SondeImage image;
 } Module;
