@@ -1,8 +1,8 @@
 // Makes the measurements of a large job from those of one real process:
 // simulate FILE.samples NEW_FOLDER RANKS SAMPLES_PER_RANK
 // Each rank draws its samples at random from the real ones, so no two have the same tree.
-#include "record/measurement-reader.h"
-#include "record/measurement-writer.h"
+#include "record/format/measurement-reader.h"
+#include "record/format/measurement-writer.h"
 
 #include <glib/gstdio.h>
 

@@ -2,7 +2,7 @@
 
 #include "attribute/teamwork.h"
 #include "query/description.h"
-#include "record/launch.h"
+#include "record/launch/launch.h"
 
 static gboolean check_options(char **folders, char **moves) {
   for (; folders && *folders; folders++) {

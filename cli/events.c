@@ -1,7 +1,7 @@
 #include "command.h"
 #include "table.h"
 
-#include "record/events.h"
+#include "record/events/events.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // What `sonde record` does and says once the program has ended.
 #pragma once
 
-#include "record/recorder.h"
+#include "record/launch/recorder.h"
 
 // `said` has the notes that the user has been told already, or NULL. Nothing that goes wrong here
 // may change the program's exit status.

@@ -3,8 +3,8 @@
 
 #include "query/selection.h"
 #include "query/wording.h"
-#include "record/launched-job.h"
-#include "record/launcher-command.h"
+#include "record/launch/launched-job.h"
+#include "record/launch/launcher-command.h"
 #include "record/outside/attachment.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "table.h"
 
 #include "query/wording.h"
-#include "record/totals.h"
+#include "record/launch/totals.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "event-picker.h"
 
-#include "record/events.h"
+#include "record/events/events.h"
 #include "views/list-rows.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,7 @@
 #include "audit.h"
 
 #include "counted-metrics.h"
-#include "record/injection.h"
+#include "record/launch/injection.h"
 
 #include <glib/gi18n.h>
 

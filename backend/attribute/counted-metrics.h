@@ -3,7 +3,7 @@
 #pragma once
 
 #include "database/builder.h"
-#include "record/measurement.h"
+#include "record/format/measurement.h"
 
 typedef enum {
   SONDE_FAMILY_MPI,

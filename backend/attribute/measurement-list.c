@@ -1,6 +1,6 @@
 #include "measurement-list.h"
 
-#include "record/measurement.h"
+#include "record/format/measurement.h"
 
 #include <glib/gstdio.h>
 

@@ -1,7 +1,7 @@
 // The measurement files of a run's folder.
 #pragma once
 
-#include "record/measurement-reader.h"
+#include "record/format/measurement-reader.h"
 
 #include <gio/gio.h>
 

@@ -1,7 +1,7 @@
 // Finds the MPI library that goes with the launcher of this process.
 #pragma once
 
-#include "record/mpi-abi.h"
+#include "record/format/mpi-abi.h"
 
 #include <glib.h>
 

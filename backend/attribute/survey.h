@@ -5,7 +5,7 @@
 
 #include "interner.h"
 #include "measurement-list.h"
-#include "record/measurement.h"
+#include "record/format/measurement.h"
 #include "runtime-libraries.h"
 #include "struct/structure.h"
 

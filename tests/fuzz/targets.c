@@ -10,7 +10,7 @@
 #include "file-tree.h"
 #include "query/positions.h"
 #include "query/raster.h"
-#include "record/measurement.h"
+#include "record/format/measurement.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

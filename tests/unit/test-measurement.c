@@ -1,7 +1,7 @@
 #include "fixture.h"
 
-#include "record/measurement-reader.h"
-#include "record/measurement-writer.h"
+#include "record/format/measurement-reader.h"
+#include "record/format/measurement-writer.h"
 
 static void log_sample(gpointer log, guint32 thread, guint32 metric, guint64 time_ns,
                        guint64 weight, guint32 node) {

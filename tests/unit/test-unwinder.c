@@ -1,7 +1,7 @@
 // The unwinder looks at this process as it would at another.
 #include "fixture.h"
 
-#include "record/remote-target.h"
+#include "record/supervisor/remote-target.h"
 #include "record/unwind/arch.h"
 
 #include <execinfo.h>

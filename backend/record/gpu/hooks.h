@@ -1,7 +1,7 @@
 // The preload's side of measuring a GPU. Whatever talks to the vendor's interface calls this.
 #pragma once
 
-#include "../channel.h"
+#include "../format/channel.h"
 #include "messages.h"
 
 typedef struct {

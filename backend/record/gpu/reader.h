@@ -2,7 +2,7 @@
 // writes it to the measurement.
 #pragma once
 
-#include "../measured-image.h"
+#include "../supervisor/measured-image.h"
 #include "messages.h"
 
 typedef struct SondeGpuReader SondeGpuReader;

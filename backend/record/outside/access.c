@@ -1,8 +1,8 @@
 #include "access.h"
 
-#include "../counter-access.h"
-#include "../loadability.h"
-#include "../proc-files.h"
+#include "../events/counter-access.h"
+#include "../launch/loadability.h"
+#include "../supervisor/proc-files.h"
 #include "stack-ring.h"
 #include "stopper.h"
 

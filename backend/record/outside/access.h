@@ -1,7 +1,7 @@
 // Whether a process can be measured from outside. A refusal names the cause and the remedy.
 #pragma once
 
-#include "../events.h"
+#include "../events/events.h"
 
 #include <sys/types.h>
 

@@ -1,8 +1,8 @@
 #include "attachment.h"
 
-#include "../descriptors.h"
-#include "../proc-files.h"
-#include "../supervisor.h"
+#include "../launch/descriptors.h"
+#include "../supervisor/proc-files.h"
+#include "../supervisor/supervisor.h"
 #include "access.h"
 #include "process-list.h"
 

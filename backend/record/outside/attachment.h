@@ -4,7 +4,7 @@
 // good order when this process asks or dies, so that no signal finds a thread in mid-sample.
 #pragma once
 
-#include "../recorder.h"
+#include "../launch/recorder.h"
 
 typedef struct SondeAttachment SondeAttachment;
 

@@ -1,8 +1,8 @@
 #include "awaited-programs.h"
 
-#include "../channel.h"
-#include "../loadability.h"
-#include "../proc-files.h"
+#include "../format/channel.h"
+#include "../launch/loadability.h"
+#include "../supervisor/proc-files.h"
 
 enum { PATIENCE_NS = 1000000000 };
 

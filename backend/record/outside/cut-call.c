@@ -1,6 +1,6 @@
 #include "cut-call.h"
 
-#include "../proc-files.h"
+#include "../supervisor/proc-files.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "outside-process.h"
 
-#include "../proc-files.h"
+#include "../supervisor/proc-files.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "outside-thread.h"
 
-#include "../proc-files.h"
+#include "../supervisor/proc-files.h"
 
 // A sample stands for the time before it that none has met, but only for this many periods.
 enum { MAX_MISSED_SAMPLES = 16 };

@@ -2,8 +2,8 @@
 // been. The kernel's copies of the stack say where, and failing those, stops do.
 #pragma once
 
-#include "../kernel-time.h"
-#include "../measured-thread.h"
+#include "../supervisor/kernel-time.h"
+#include "../supervisor/measured-thread.h"
 #include "stack-ring.h"
 
 typedef struct SondeOutsideThread SondeOutsideThread;

@@ -1,8 +1,8 @@
 #include "process-list.h"
 
-#include "../channel.h"
-#include "../proc-files.h"
-#include "../program.h"
+#include "../format/channel.h"
+#include "../launch/program.h"
+#include "../supervisor/proc-files.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 // stack. The thread gets no signal and never stops, and nothing of this outlasts the supervisor.
 #pragma once
 
-#include "../perf-event.h"
+#include "../events/perf-event.h"
 
 #include <glib.h>
 #include <sys/types.h>

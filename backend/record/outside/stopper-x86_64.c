@@ -1,7 +1,7 @@
 #include "stopper.h"
 
-#include "../channel.h"
-#include "../proc-files.h"
+#include "../format/channel.h"
+#include "../supervisor/proc-files.h"
 #include "../unwind/arch.h"
 #include "cut-call.h"
 

@@ -2,7 +2,7 @@
 #include "environment.h"
 #include "signals.h"
 
-#include "../rank.h"
+#include "../launch/rank.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 // Signal-safe. Unwinds a copy of the thread's stack that the kernel has made since its last sample.
 #pragma once
 
-#include "../perf-event.h"
+#include "../events/perf-event.h"
 #include "sample.h"
 
 // No frame of the thread keeps a copy's code loaded. So while any thread is between these two,

@@ -6,7 +6,7 @@
 // there the kernel copies the registers and the stack, and the thread's next sample unwinds those.
 #pragma once
 
-#include "../perf-event.h"
+#include "../events/perf-event.h"
 #include "preload.h"
 
 enum { SONDE_COUNTER_COPY_BYTES = (16 << 10) - 512, SONDE_COUNTER_RECORD_BYTES = 16 << 10 };

@@ -1,7 +1,7 @@
 // The wrappers of the exec family and of posix_spawn, which put Sonde's variables back for a child.
 #pragma once
 
-#include "../loadability.h"
+#include "../launch/loadability.h"
 
 // Looks the wrapped functions up now, as a child of vfork or a signal handler must not.
 void sonde_exec_set_up(void);

@@ -2,7 +2,7 @@
 // measuring fails it lets the program run on.
 #pragma once
 
-#include "../channel.h"
+#include "../format/channel.h"
 
 #include <dlfcn.h>
 #include <signal.h>

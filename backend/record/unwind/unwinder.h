@@ -2,7 +2,7 @@
 // and on a target, which may be the running process or another.
 #pragma once
 
-#include "../frame.h"
+#include "../format/frame.h"
 #include "rule.h"
 
 typedef struct SondeTarget SondeTarget;

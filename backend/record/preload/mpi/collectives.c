@@ -1,7 +1,7 @@
 // Calls that a whole communicator or window takes part in, and one-sided access.
 #include "requests.h"
 
-#include "../../loadability.h"
+#include "../../launch/loadability.h"
 
 static int64_t read_count(const SondeMpiCall *call, unsigned place, int index) {
   SondeWord array = call->arguments[place];

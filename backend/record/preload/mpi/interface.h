@@ -1,7 +1,7 @@
 // The process's MPI: its binary interface, and the functions that the wrappers call.
 #pragma once
 
-#include "../../mpi-abi.h"
+#include "../../format/mpi-abi.h"
 #include "../counting/binding.h"
 
 typedef struct {

@@ -1,0 +1,2 @@
+event_sources = files(
+  'core-types.c', 'counter-access.c', 'events.c', 'tick-choice.c')

@@ -1,0 +1,25 @@
+// What all processes of one recording share.
+#pragma once
+
+#include "../events/events.h"
+#include "../format/measurement-writer.h"
+#include "../outside/stopper.h"
+
+typedef struct {
+  const SondeEvents *events;
+  char *measurements; // The folder.
+  char *preload;
+  SondeStopper *stopper;
+  gboolean is_attached; // To a process that Sonde has not started.
+  ZSTD_CCtx *compressor;
+  GHashTable *facts; // Key to value, for every measurement file.
+  char *vdso_copy;   // NULL until one is needed.
+  SondeFrame frames[SONDE_MAX_FRAMES + SONDE_MAX_SURROUNDING_FRAMES]; // Scratch.
+  guint64 *message;                                    // Scratch, as large as a ring.
+  guint64 kernel_sample[(64 << 10) / sizeof(guint64)]; // Scratch, for while a message is in use.
+} SondeRecording;
+
+// Completes the description of a module that a process has loaded, and adds it to `writer`.
+guint32 sonde_recording_add_module(SondeRecording *recording, SondeMeasurementWriter *writer,
+                                   SondeModuleKind kind, const char *path, const guint8 *build_id,
+                                   gsize build_id_bytes);
