@@ -19,3 +19,6 @@ gboolean sonde_merge_tree(const char *from, const char *to, GError **error);
 
 // The real path of `name` in `folder`. NULL if it does not exist, or a link or ".." leads out.
 char *sonde_dup_path_within(const char *folder, const char *name);
+
+// A run has a command line, names, code and sources, any of which may be private.
+enum { SONDE_RUN_MODE = 0700 };

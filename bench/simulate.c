@@ -85,9 +85,7 @@ static void describe(const Model *self, SondeMeasurementWriter *writer) {
 static gboolean write_rank(const Model *self, const char *folder, guint rank, const guint64 *sizes,
                            ZSTD_CCtx *compressor, GError **error) {
   g_autofree char *host = g_strdup_printf("node%u", rank / RANKS_PER_HOST);
-  SondeMeasurementWriter *writer = sonde_measurement_writer_new(folder, host, compressor, error);
-  if (!writer)
-    return FALSE;
+  SondeMeasurementWriter *writer = sonde_measurement_writer_new(folder, host, compressor);
   describe(self, writer);
   sonde_measurement_writer_set_fact(writer, "host", host);
   sonde_measurement_writer_set_number(writer, "rank", rank);

@@ -293,7 +293,7 @@ static gboolean gather_runs(const char *const *folders, const char *output, GErr
 SondeDatabase *sonde_join_runs(const char *const *folders, const char *output,
                                const SondeAnalysisOptions *options, const SondeJob *job,
                                GError **error) {
-  if (g_mkdir(output, 0777) != 0) {
+  if (g_mkdir(output, SONDE_RUN_MODE) != 0) {
     sonde_set_file_error(error, _("Cannot make the folder “%s”: %s"), output);
     return NULL;
   }

@@ -112,6 +112,12 @@ static void audit_processes(SondeFacts *facts, const SondeSurvey *survey) {
   }
 }
 
+// Either may miss some: descendants that nobody waited for, or those too short to be seen.
+static gint64 add_up_real_cpu_ns(const SondeSurvey *survey) {
+  gint64 waited_for_ns = add_up(survey, "real_cpu_ns"), seen_ns = add_up(survey, "own_cpu_ns");
+  return waited_for_ns ? MAX(waited_for_ns, seen_ns) : 0;
+}
+
 static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
                           const SondeSampleCounts *counts) {
   // Counts of the preload's, and the note that one above zero earns.
@@ -141,6 +147,13 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
       {"failed_gpu_starts",
        N_("In %d processes CUPTI would not start, so their GPUs were not measured. It needs a "
           "driver as new as its toolkit, and no other profiler in the program.")},
+      {"locked_threads",
+       N_("%d threads keep in step with the scheduler’s tick, at which they were sampled, so their "
+          "time may lie in the wrong functions. Allow perf events for a clock of Sonde’s own: "
+          "“sysctl kernel.perf_event_paranoid=2”.")},
+      {"shortened_samples", N_("There are too many deep call paths to keep, so %d of them are "
+                               "shortened by “<frames left out>”.")},
+      {"estimated_mpi_calls", NULL},
       {"slowed_samples", NULL},
       {"migrations", NULL},
       {"pauses", NULL}};
@@ -156,6 +169,8 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
   gint64 period_ns = sonde_run_process_get_number(survey->processes->pdata[0], "cpu_period_ns");
   json_object_set_double_member(facts->audit, "cpu_rate_hz",
                                 period_ns ? 1e9 / (double)period_ns : 0);
+  json_object_set_string_member(facts->audit, "cpu_clock",
+                                add_up(survey, "perf_clock") ? "perf" : "tick");
   json_object_set_int_member(
       facts->audit, "vector_bits",
       sonde_run_process_get_number(survey->processes->pdata[0], "vector_bits"));
@@ -164,8 +179,9 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
                                 n_readings ? (double)add_up(survey, "pace_sum") / (double)n_readings
                                            : 0);
   json_object_set_double_member(facts->audit, "sampled_cpu_seconds", (double)counts->cpu_us / 1e6);
-  static const char *const times[][2] = {{"real_cpu_seconds", "real_cpu_ns"},
-                                         {"overhead_seconds", "overhead_ns"},
+  json_object_set_double_member(facts->audit, "real_cpu_seconds",
+                                (double)add_up_real_cpu_ns(survey) / 1e9);
+  static const char *const times[][2] = {{"overhead_seconds", "overhead_ns"},
                                          {"supervisor_seconds", "supervisor_cpu_ns"}};
   for (gsize i = 0; i < G_N_ELEMENTS(times); i++)
     json_object_set_double_member(facts->audit, times[i][0],
@@ -175,13 +191,13 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
 static void audit_coverage(SondeFacts *facts, const SondeSurvey *survey,
                            const SondeSampleCounts *counts) {
   enum { WORTH_A_NOTE_US = 200000 };
-  gint64 real_us = add_up(survey, "real_cpu_ns") / 1000,
-         missing_us = real_us - (gint64)counts->cpu_us;
-  if (missing_us > MAX(WORTH_A_NOTE_US, real_us / 10) && !add_up(survey, "pauses"))
+  gint64 real_us = add_up_real_cpu_ns(survey) / 1000, missing_us = real_us - (gint64)counts->cpu_us;
+  if (missing_us > MAX(WORTH_A_NOTE_US, real_us / 10) && !add_up(survey, "pauses") &&
+      json_object_get_boolean_member(facts->audit, "finished") && !survey->damages->len)
     sonde_facts_add_note(
         facts,
-        _("%d%% of the CPU time has no samples: it was spent in threads or programs that "
-          "Sonde cannot enter, or in starting and ending processes."),
+        _("%d%% of the CPU time has no samples. Starting and ending a process has none, nor has a "
+          "thread or program without Sonde’s library that ends before it is found."),
         (int)(100 * (double)missing_us / (double)real_us));
 }
 
@@ -194,6 +210,10 @@ static void audit_events(SondeFacts *facts, const SondeSurvey *survey) {
   if ((asked & ~found) >> SONDE_FAMILY_CALLS & 1)
     sonde_facts_add_note(
         facts, _("No calls were counted. Build the program with -finstrument-functions or -pg."));
+  if (add_up(survey, "estimated_mpi_calls"))
+    sonde_facts_add_note(
+        facts, _("MPI’s times, bytes and messages are estimates (≈): the program makes calls so "
+                 "fast that measuring each would slow it. “-e mpi” measures them all."));
   if ((asked & ~found) >> SONDE_FAMILY_GPU & 1)
     sonde_facts_add_note(facts, _("No work of a GPU was seen."));
 }

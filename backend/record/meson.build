@@ -57,8 +57,8 @@ record_dependencies = [base, unwinder, rules, dependency('libdw'), dependency('l
 record = declare_dependency(
   link_with: static_library('record',
     event_sources, launch_sources, outside_sources, supervisor_sources,
-    'format/measurement-reader.c', 'format/measurement-writer.c', 'gpu/access.c', 'gpu/reader.c',
-    '../struct/frame-index.c',
+    'format/block-file.c', 'format/measurement-reader.c', 'format/measurement-writer.c',
+    'gpu/access.c', 'gpu/reader.c', '../struct/frame-index.c',
     dependencies: record_dependencies),
   dependencies: record_dependencies,
 )

@@ -13,7 +13,7 @@ static char *write_random(GRand *random, GString *log) {
   const char *folder = g_get_user_cache_dir();
   g_mkdir_with_parents(folder, 0700);
   ZSTD_CCtx *compressor = ZSTD_createCCtx();
-  SondeMeasurementWriter *writer = sonde_measurement_writer_new(folder, "test", compressor, NULL);
+  SondeMeasurementWriter *writer = sonde_measurement_writer_new(folder, "test", compressor);
   guint32 module = sonde_measurement_writer_add_module(
       writer, &(SondeMeasuredModule){.path = "/a", .build_id = ""});
   guint32 last_node = sonde_measurement_writer_add_node(writer, 0, 0, SONDE_MARK_MAIN_THREAD);

@@ -333,7 +333,7 @@ static SondeDatabase *build(const SondeStudyPlan *plan, const char *folder, cons
 
 SondeDatabase *sonde_study_build(const SondeStudyPlan *plan, const char *folder,
                                  const SondeJob *job, GError **error) {
-  if (g_mkdir(folder, 0777) != 0) {
+  if (g_mkdir(folder, SONDE_RUN_MODE) != 0) {
     sonde_set_file_error(error, _("Cannot make the folder “%s”: %s"), folder);
     return NULL;
   }

@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <gio/gio.h>
 #include <glib/gi18n.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #define HARDWARE(event) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event
 #define SOFTWARE(event) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##event
@@ -108,9 +110,27 @@ gboolean sonde_counter_explain_failure(const char *name, GError **error) {
   return FALSE;
 }
 
+// A seccomp filter may answer the call by ending the process.
+static gboolean survives_opening(struct perf_event_attr *attributes) {
+  if (prctl(PR_GET_SECCOMP) <= 0)
+    return TRUE;
+  // A child that sends no signal can be waited for even where SIGCHLD is ignored.
+  pid_t child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+  if (child == 0) {
+    prctl(PR_SET_DUMPABLE, 0);
+    sonde_perf_event_open(attributes, 0);
+    _exit(0);
+  }
+  int status = 0;
+  if (child > 0)
+    waitpid(child, &status, __WCLONE);
+  errno = EPERM;
+  return !WIFSIGNALED(status);
+}
+
 gboolean sonde_counter_try_sampling(const char *name, const SondeCounter *counter, GError **error) {
   struct perf_event_attr attributes = sonde_perf_event_describe(counter);
-  int fd = sonde_perf_event_open(&attributes, 0);
+  int fd = !survives_opening(&attributes) ? -1 : sonde_perf_event_open(&attributes, 0);
   return fd < 0 ? sonde_counter_explain_failure(name, error) : close(fd) == 0;
 }
 

@@ -10,35 +10,38 @@
 #include <glib/gi18n.h>
 
 enum { DEFAULT_WAIT_HZ = 50, MAX_HZ = 20000, MAX_WAIT_HZ = 1000 };
-enum {
-  SETS_CPU_RATE = 1,
-  SETS_WAIT_RATE = 2,
-  COUNTS_IO = 4,
-  COUNTS_HEAP,
-  COUNTS_CALLS,
-  MEASURES_GPU
-};
+enum { SETS_CPU_RATE = 1, SETS_WAIT_RATE = 2 };
 #define SECOND_NS G_GUINT64_CONSTANT(1000000000)
 
-// Sonde's own events. Those without a description are hpcrun's spellings.
-static const struct {
-  const char *name, *description;
-  guint sets;
-} own_events[] = {
-    {"cpu", N_("Time on a processor, the kernel included (always on)"), SETS_CPU_RATE},
-    {"wait", N_("Time for which a thread is blocked (always on)"), SETS_WAIT_RATE},
-    {"io", N_("Bytes, calls and time of all input and output, by file"), COUNTS_IO},
-    {"memory", N_("Bytes allocated, leaked and live at the heap’s peak"), COUNTS_HEAP},
+// One of Sonde's own events: a clock, or a setting of the preload's.
+typedef struct {
+  const char *name, *description; // Those without the second are other spellings.
+  guint rates;
+  gsize setting;
+  guint8 value;
+  gboolean (*check)(GError **error); // Whether this machine has what it needs.
+} OwnEvent;
+
+#define SETS(member, to) .setting = offsetof(SondeSettings, member), .value = (to)
+
+static const OwnEvent own_events[] = {
+    {"cpu", N_("Time on a processor, the kernel included (always on)"), .rates = SETS_CPU_RATE},
+    {"wait", N_("Time for which a thread is blocked (always on)"), .rates = SETS_WAIT_RATE},
+    {"mpi", N_("Every MPI call and message exactly, whatever that costs"),
+     SETS(mpi, SONDE_MPI_EXACT)},
+    {"io", N_("Bytes, calls and time of all input and output, by file"), SETS(counts_io, TRUE)},
+    {"memory", N_("Bytes allocated, leaked and live at the heap’s peak"), SETS(counts_heap, TRUE)},
     {"calls", N_("Exact call counts, of code built with -finstrument-functions or -pg"),
-     COUNTS_CALLS},
+     SETS(counts_calls, TRUE)},
     {"gpu", N_("CUDA’s kernels, copies and synchronisation, and the GPU’s idle time"),
-     MEASURES_GPU},
-    {"gpu=nvidia", NULL, MEASURES_GPU},
-    {"gpu=cuda", NULL, MEASURES_GPU},
-    {"MEMLEAK", NULL, COUNTS_HEAP},
-    {"CPUTIME", NULL, SETS_CPU_RATE},
-    {"REALTIME", NULL, SETS_CPU_RATE | SETS_WAIT_RATE},
-    {"WALLCLOCK", NULL, SETS_CPU_RATE | SETS_WAIT_RATE},
+     SETS(measures_gpu, TRUE), sonde_gpu_check},
+    {"mpi=off", SETS(mpi, SONDE_MPI_OFF)},
+    {"gpu=nvidia", SETS(measures_gpu, TRUE), sonde_gpu_check},
+    {"gpu=cuda", SETS(measures_gpu, TRUE), sonde_gpu_check},
+    {"MEMLEAK", SETS(counts_heap, TRUE)},
+    {"CPUTIME", .rates = SETS_CPU_RATE},
+    {"REALTIME", .rates = SETS_CPU_RATE | SETS_WAIT_RATE},
+    {"WALLCLOCK", .rates = SETS_CPU_RATE | SETS_WAIT_RATE},
 };
 
 typedef struct {
@@ -157,18 +160,17 @@ static gboolean add_counter(SondeEvents *self, const char *name, Rate rate, GErr
   return TRUE;
 }
 
-static gboolean start_counting(SondeEvents *self, const char *name, guint sets, Rate rate,
-                               GError **error) {
+static gboolean start_counting(SondeEvents *self, const OwnEvent *event, const char *name,
+                               Rate rate, GError **error) {
   if (rate.number) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                 _("“%s” counts every call, and so takes no rate"), name);
     return FALSE;
   }
-  self->settings.counts_io |= sets == COUNTS_IO;
-  self->settings.counts_heap |= sets == COUNTS_HEAP;
-  self->settings.counts_calls |= sets == COUNTS_CALLS;
-  self->settings.measures_gpu |= sets == MEASURES_GPU;
-  return sets != MEASURES_GPU || sonde_gpu_check(error);
+  if (event->check && !event->check(error))
+    return FALSE;
+  G_STRUCT_MEMBER(guint8, &self->settings, event->setting) = event->value;
+  return TRUE;
 }
 
 gboolean sonde_events_add(SondeEvents *self, const char *text, GError **error) {
@@ -183,9 +185,8 @@ gboolean sonde_events_add(SondeEvents *self, const char *text, GError **error) {
   g_strstrip(name);
   for (gsize i = 0; i < G_N_ELEMENTS(own_events); i++)
     if (!g_ascii_strcasecmp(name, own_events[i].name))
-      return own_events[i].sets >= COUNTS_IO
-                 ? start_counting(self, name, own_events[i].sets, rate, error)
-                 : set_clock_rate(self, own_events[i].sets, rate, 1000, error);
+      return own_events[i].rates ? set_clock_rate(self, own_events[i].rates, rate, 1000, error)
+                                 : start_counting(self, &own_events[i], name, rate, error);
   return add_counter(self, name, rate, error);
 }
 
@@ -198,8 +199,8 @@ void sonde_events_settle_clock(SondeEvents *self) {
   SondeCounter clock = sonde_perf_event_task_clock(self->settings.cpu_period_ns);
   g_autoptr(GError) error = NULL;
   self->settings.ticks = sonde_choose_ticks();
-  if (self->settings.cpu_period_ns >= tick_ns ||
-      sonde_counter_try_sampling("task-clock", &clock, &error))
+  self->settings.has_perf_clock = sonde_counter_try_sampling("task-clock", &clock, &error);
+  if (self->settings.has_perf_clock || self->settings.cpu_period_ns >= tick_ns)
     return;
   self->settings.cpu_period_ns = tick_ns;
   g_ptr_array_add(
@@ -224,9 +225,9 @@ GArray *sonde_events_list(char **obstacle) {
   GArray *list = g_array_new(FALSE, FALSE, sizeof(SondeEventInfo));
   g_array_set_clear_func(list, clear_info);
   for (gsize i = 0; i < G_N_ELEMENTS(own_events); i++)
-    if (own_events[i].description && (own_events[i].sets != MEASURES_GPU || sonde_gpu_check(NULL)))
+    if (own_events[i].description && (!own_events[i].check || own_events[i].check(NULL)))
       add_info(own_events[i].name, _(own_events[i].description),
-               own_events[i].sets >= COUNTS_IO ? _("Counted calls") : _("Time"), list);
+               own_events[i].rates ? _("Time") : _("Counted calls"), list);
   *obstacle = sonde_counter_list(add_info, list);
   return list;
 }

@@ -23,6 +23,13 @@ typedef struct {
 // system call short.
 struct perf_event_attr sonde_perf_event_describe(const SondeCounter *counter);
 
+// A period that lies 1 to 4% from the round number that was asked for, which may also be the
+// program's. `random` chooses it.
+static inline uint64_t sonde_vary_period(uint64_t asked_ns, uint64_t random) {
+  uint64_t change_ns = asked_ns / 100 + random / 2 % (asked_ns / 32);
+  return random % 2 ? asked_ns + change_ns : asked_ns - change_ns;
+}
+
 // Without `ulimit -l`, a user may lock about half a megabyte for each processor, for all rings.
 bool sonde_perf_rings_have_room(void);
 

@@ -38,16 +38,25 @@ typedef enum {
   SONDE_TICKS_NONE, // Nor is user time counted by ticks, so a perf event is the only clock.
 } SondeTicks;
 
+typedef enum { SONDE_MPI_WITHIN_BUDGET, SONDE_MPI_EXACT, SONDE_MPI_OFF } SondeMpiCounting;
+
 typedef struct {
   char socket_name[32];          // In the abstract namespace.
   char token[SONDE_TOKEN_BYTES]; // Anyone can reach the socket. Only our processes know this.
   uint64_t cpu_period_ns;
   uint8_t starts_paused;
   uint8_t ticks; // SondeTicks
+  uint8_t has_perf_clock;
+  uint8_t mpi; // SondeMpiCounting
   uint8_t counts_io, counts_heap, counts_calls, measures_gpu;
   uint32_t n_counters;
   SondeCounter counters[SONDE_MAX_COUNTERS];
 } SondeSettings;
+
+static inline bool sonde_settings_count_much(const SondeSettings *settings) {
+  return settings->counts_io || settings->counts_heap || settings->counts_calls ||
+         settings->measures_gpu;
+}
 
 // Returns the length of the address.
 static inline socklen_t sonde_settings_get_address(const SondeSettings *settings,
@@ -57,12 +66,22 @@ static inline socklen_t sonde_settings_get_address(const SondeSettings *settings
   return offsetof(struct sockaddr_un, sun_path) + 1 + sizeof settings->socket_name;
 }
 
+#define SONDE_CHANNEL_NAME "sonde" // Of its file in memory.
+
 enum { SONDE_RING_WORDS = 1 << 19 };
 
 typedef struct {
   _Atomic uint64_t lost_gpu_records, failed_gpu_starts;
   _Atomic uint64_t open_gpu_buffers; // Whose records have not been read.
 } SondeGpuCounts;
+
+// A counted call that has not returned yet.
+typedef struct {
+  _Alignas(64) _Atomic uint64_t start_ns; // Set last, and 0 between calls.
+  uint32_t thread, node;
+} SondeOpenCall;
+
+enum { SONDE_MOST_OPEN_CALLS = 64 };
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it parts the cache lines.
 typedef struct {
@@ -71,6 +90,7 @@ typedef struct {
   _Atomic uint64_t overhead_ns, lost_samples, slowed_samples;
   _Atomic uint64_t failed_timers, failed_fast_clocks, failed_counters, multiplexed_samples;
   _Atomic uint64_t migrations, pathless_calls, folded_paths, unknown_mpi, own_allocator;
+  _Atomic uint64_t locked_threads, estimated_mpi_calls;
   _Atomic uint64_t pace_sum, pace_readings; // Rounds a microsecond, as pace.h reads them.
   SondeGpuCounts gpu;
   _Atomic uint64_t n_locked_out; // Threads that now wait for a POSIX lock.
@@ -80,7 +100,9 @@ typedef struct {
   uint64_t first_sp;
   _Atomic uint64_t pauses;
   atomic_bool paused;
-  SondeLedger ledger; // Its accounts and nodes follow.
+  _Atomic uint32_t n_open_calls;
+  SondeOpenCall open_calls[SONDE_MOST_OPEN_CALLS]; // One for each thread that has made such a call.
+  SondeLedger ledger;                              // Its accounts and nodes follow.
 } SondeChannel;
 _Static_assert(offsetof(SondeChannel, ledger) + sizeof(SondeLedger) == sizeof(SondeChannel), "");
 
@@ -101,6 +123,7 @@ typedef enum {
   SONDE_MESSAGE_TALLIES,       // The thread's serial in a word, then SondeTally without paths
   SONDE_MESSAGE_GPU_LAUNCH,    // SondeGpuLaunch
   SONDE_MESSAGE_GPU_OPERATION, // SondeGpuOperation
+  SONDE_MESSAGE_CONFINED,      // Nothing. The preload has stopped for good.
 } SondeMessageType;
 
 // The measurement format stores these numbers.
@@ -118,6 +141,7 @@ typedef struct {
   uint16_t id, kind;
   uint32_t build_id_bytes;
   uint8_t build_id[32];
+  uint64_t address; // Of its header.
 } SondeModuleMessage;
 
 typedef struct {

@@ -14,6 +14,7 @@ typedef struct {
   guint32 n_metrics, n_modules, n_nodes, n_ended;
   GArray *threads; // SondeSampleBase
   gint64 tally_ns, tally_node;
+  guint64 node_bytes;
 } Reader;
 
 #define VISIT(self, member, ...)                                                                   \
@@ -82,8 +83,11 @@ static void read_module(Reader *self) {
 }
 
 static void read_node(Reader *self) {
+  const char *start = self->at - 1;
   guint32 id = ++self->n_nodes, distance = get(self, id), module = get(self, self->n_modules);
   guint64 module_offset = get(self, module ? G_MAXUINT64 : SONDE_N_MARKS - 1);
+  self->node_bytes += self->at - start;
+  self->damaged |= self->is_too_large |= id > SONDE_MAX_NODES;
   // Exactly the outermost frames are root marks.
   gboolean is_root = !module && module_offset <= SONDE_MARK_PARTIAL;
   self->damaged |= !distance || (!module && !module_offset) || is_root != (distance == id);
@@ -178,8 +182,9 @@ static void read_records(Reader *self) {
 static gsize read_blocks(Reader *self, const char *file, gsize at, gsize size) {
   ZSTD_DCtx *decompressor = ZSTD_createDCtx();
   g_autoptr(GString) block = g_string_new(NULL);
-  for (guint64 room = SONDE_MAX_BLOCK_BYTES + (guint64)size * SONDE_MAX_COMPRESSION;
-       at < size && !self->damaged; room -= block->len) {
+  for (guint64 unpacked = 0; at < size && !self->damaged; unpacked += block->len) {
+    guint64 room =
+        SONDE_MAX_BLOCK_BYTES + (guint64)size * SONDE_MAX_COMPRESSION + self->node_bytes - unpacked;
     gsize stored = ZSTD_findFrameCompressedSize(file + at, size - at);
     if (ZSTD_getErrorCode(stored) == ZSTD_error_srcSize_wrong)
       break;
@@ -220,9 +225,9 @@ gboolean sonde_measurement_read(const char *path, guint64 max_bytes,
     at = read_blocks(&reader, file, sizeof *header, size);
   if (reader.is_too_large)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                _("“%s” is past Sonde’s limits: it has over %d threads at once, or unpacks to over "
-                  "%d times its size"),
-                path, SONDE_MAX_LIVE_THREADS, SONDE_MAX_COMPRESSION);
+                _("“%s” is past Sonde’s limits: it has over %d threads at once or %d frames, or "
+                  "unpacks to over %d times its size"),
+                path, SONDE_MAX_LIVE_THREADS, SONDE_MAX_NODES, SONDE_MAX_COMPRESSION);
   else if (reader.damaged)
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is damaged from byte %zu on"),
                 path, at);

@@ -1,106 +1,117 @@
 #include "measurement-writer.h"
 
+#include "block-file.h"
 #include "file-error.h"
 #include "interner.h"
 
-#include <fcntl.h>
 #include <glib/gi18n.h>
-#include <unistd.h>
+
+enum { MOST_UNWRITTEN_BYTES = 16 << 20 };
 
 typedef struct {
   guint32 parent, module;
   guint64 module_offset;
 } NodeKey;
 
+// A time for which the file's backlog has had no room.
+typedef struct {
+  guint64 start_ns; // 0 while there is none.
+  int cause;
+  GArray *weights; // By thread, and then by metric.
+  guint count;     // Of all so far.
+} Gap;
+
 struct SondeMeasurementWriter {
-  char *path;
-  int fd;
-  off_t whole_bytes;
-  int failure; // An errno value.
-  ZSTD_CCtx *compressor;
+  SondeBlockFile *file;
   GString *block;
   GHashTable *module_ids;
   SondeInterner *nodes;
+  guint32 n_metrics;
   GArray *threads;             // SondeSampleBase
   gint64 tally_ns, tally_node; // Of the last.
+  Gap gap;
 };
 
-static void append_to_file(SondeMeasurementWriter *self, const char *data, gsize bytes) {
-  for (gsize done = 0; done < bytes && !self->failure;) {
-    gssize written = write(self->fd, data + done, bytes - done);
-    if (written >= 0)
-      done += written;
-    else if (errno != EINTR)
-      self->failure = errno;
-  }
-  if (!self->failure)
-    self->whole_bytes += (off_t)bytes;
-  else if (ftruncate(self->fd, self->whole_bytes) != 0)
-    g_debug("%s keeps half a block, which readers skip", self->path);
-}
-
 SondeMeasurementWriter *sonde_measurement_writer_new(const char *folder, const char *stem,
-                                                     ZSTD_CCtx *compressor, GError **error) {
-  g_autofree char *path = g_strconcat(folder, "/", stem, "-XXXXXX" SONDE_MEASUREMENT_SUFFIX, NULL);
-  int fd = g_mkstemp_full(path, O_WRONLY | O_APPEND | O_CLOEXEC, 0666);
-  if (fd < 0) {
-    sonde_set_file_error(error, _("Cannot write to “%s”: %s"), folder);
-    return NULL;
-  }
+                                                     ZSTD_CCtx *compressor) {
   SondeMeasurementWriter *self = g_new0(SondeMeasurementWriter, 1);
-  self->path = g_steal_pointer(&path);
-  self->fd = fd;
-  self->compressor = compressor;
+  self->file = sonde_block_file_new(
+      g_strdup_printf("%s/%s-%08x" SONDE_MEASUREMENT_SUFFIX, folder, stem, g_random_int()),
+      &(SondeMeasurementHeader){SONDE_MEASUREMENT_MAGIC, SONDE_MEASUREMENT_VERSION}, compressor);
   self->block = g_string_new(NULL);
   self->module_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   self->nodes = sonde_interner_new(sizeof(NodeKey));
   sonde_interner_add(self->nodes, &(NodeKey){G_MAXUINT32, 0, 0});
   self->threads = g_array_new(FALSE, FALSE, sizeof(SondeSampleBase));
-  SondeMeasurementHeader header = {SONDE_MEASUREMENT_MAGIC, SONDE_MEASUREMENT_VERSION};
-  append_to_file(self, (const char *)&header, sizeof header);
+  self->gap.weights = g_array_new(FALSE, TRUE, sizeof(guint64));
+  sonde_block_file_write(self->file);
   return self;
 }
 
 void sonde_measurement_writer_free(SondeMeasurementWriter *self) {
-  if (self->fd >= 0)
-    close(self->fd);
-  g_free(self->path);
+  sonde_block_file_free(self->file);
   g_string_free(self->block, TRUE);
   g_hash_table_unref(self->module_ids);
   sonde_interner_free(self->nodes);
   g_array_unref(self->threads);
+  g_array_unref(self->gap.weights);
   g_free(self);
 }
 
-static void write_block(SondeMeasurementWriter *self) {
-  gsize room = ZSTD_compressBound(self->block->len);
-  g_autofree char *frame = g_malloc(room);
-  ZSTD_CCtx_setParameter(self->compressor, ZSTD_c_checksumFlag, TRUE);
-  gsize bytes = ZSTD_compress2(self->compressor, frame, room, self->block->str, self->block->len);
-  if (ZSTD_isError(bytes))
-    self->failure = ENOMEM;
-  else
-    append_to_file(self, frame, bytes);
+// Returns an errno value.
+static int write_block(SondeMeasurementWriter *self) {
+  if (self->block->len)
+    sonde_block_file_add(self->file, self->block);
   g_string_truncate(self->block, 0);
+  int failure = sonde_block_file_write(self->file);
+  if (!self->gap.start_ns &&
+      sonde_block_file_get_unwritten_bytes(self->file) > MOST_UNWRITTEN_BYTES) {
+    self->gap.start_ns = sonde_clock_ns(CLOCK_MONOTONIC);
+    self->gap.cause = failure;
+  }
+  return failure;
+}
+
+static void end_gap(SondeMeasurementWriter *self) {
+  guint64 now_ns = sonde_clock_ns(CLOCK_MONOTONIC), start_ns = self->gap.start_ns;
+  self->gap.start_ns = 0;
+  guint32 root = sonde_measurement_writer_add_node(self, 0, 0, SONDE_MARK_PARTIAL);
+  guint32 lost = sonde_measurement_writer_add_node(self, root, 0, SONDE_MARK_LOST);
+  for (guint i = 0; i < self->gap.weights->len; i++)
+    if (g_array_index(self->gap.weights, guint64, i))
+      sonde_measurement_writer_add_sample(self, i / self->n_metrics, i % self->n_metrics, now_ns,
+                                          g_array_index(self->gap.weights, guint64, i), lost);
+  g_array_set_size(self->gap.weights, 0);
+  g_autofree char *key = g_strdup_printf("note.gap.%u", self->gap.count++);
+  g_autofree char *note = g_strdup_printf(
+      _("For %.0f s nothing could be written: %s. The samples of that time count under “<lost "
+        "samples>”, and its counted calls are missing"),
+      (double)(now_ns - start_ns) / 1e9, g_strerror(self->gap.cause));
+  sonde_measurement_writer_set_fact(self, key, note);
+}
+
+static gboolean report(const SondeMeasurementWriter *self, int failure, GError **error) {
+  errno = failure;
+  return !failure || sonde_set_file_error(error, _("Cannot write “%s”: %s"),
+                                          sonde_block_file_get_path(self->file));
 }
 
 gboolean sonde_measurement_writer_flush(SondeMeasurementWriter *self, GError **error) {
-  if (self->block->len)
-    write_block(self);
-  errno = self->failure;
-  return !self->failure || sonde_set_file_error(error, _("Cannot write “%s”: %s"), self->path);
+  int failure = write_block(self);
+  if (!failure && self->gap.start_ns) {
+    end_gap(self);
+    failure = write_block(self);
+  }
+  return report(self, failure, error);
 }
 
 gboolean sonde_measurement_writer_close(SondeMeasurementWriter *self, GError **error) {
   sonde_measurement_writer_flush(self, NULL);
-  if (close(self->fd) != 0 && !self->failure)
-    self->failure = errno;
-  self->fd = -1;
-  return sonde_measurement_writer_flush(self, error);
+  return report(self, sonde_block_file_close(self->file), error);
 }
 
 const char *sonde_measurement_writer_get_path(const SondeMeasurementWriter *self) {
-  return self->path;
+  return sonde_block_file_get_path(self->file);
 }
 
 static void put(SondeMeasurementWriter *self, guint64 number) {
@@ -142,6 +153,7 @@ void sonde_measurement_writer_set_number(SondeMeasurementWriter *self, const cha
 
 void sonde_measurement_writer_add_metric(SondeMeasurementWriter *self,
                                          const SondeMeasuredMetric *metric) {
+  self->n_metrics++;
   begin_record(self, SONDE_RECORD_METRIC);
   put_string(self, metric->name);
   put_string(self, metric->unit);
@@ -169,7 +181,13 @@ guint32 sonde_measurement_writer_add_module(SondeMeasurementWriter *self,
 guint32 sonde_measurement_writer_add_node(SondeMeasurementWriter *self, guint32 parent,
                                           guint32 module, guint64 module_offset) {
   guint32 count = sonde_interner_get_count(self->nodes);
-  guint32 id = sonde_interner_add(self->nodes, &(NodeKey){parent, module, module_offset});
+  guint32 id = parent;
+  NodeKey key = {parent, module, module_offset};
+  // The roots always have room.
+  if (!parent || count < SONDE_MAX_NODES - SONDE_MARK_PARTIAL)
+    id = sonde_interner_add(self->nodes, &key);
+  else if (!sonde_interner_find(self->nodes, &key, &id))
+    return parent;
   if (id == count) {
     begin_record(self, SONDE_RECORD_NODE);
     put(self, id - parent);
@@ -179,9 +197,17 @@ guint32 sonde_measurement_writer_add_node(SondeMeasurementWriter *self, guint32 
   return id;
 }
 
+guint32 sonde_measurement_writer_count_nodes(const SondeMeasurementWriter *self) {
+  return sonde_interner_get_count(self->nodes) - 1;
+}
+
+static gint64 to_microseconds(guint64 time_ns) {
+  return (gint64)(MIN(time_ns, SONDE_MAX_MEASURED_NS) / 1000);
+}
+
 guint32 sonde_measurement_writer_add_thread(SondeMeasurementWriter *self, guint32 tid,
                                             guint64 time_ns) {
-  SondeSampleBase base = {.time_us = (gint64)(time_ns / 1000)};
+  SondeSampleBase base = {.time_us = to_microseconds(time_ns)};
   g_array_append_val(self->threads, base);
   begin_record(self, SONDE_RECORD_THREAD);
   put(self, tid);
@@ -193,14 +219,20 @@ void sonde_measurement_writer_end_thread(SondeMeasurementWriter *self, guint32 t
                                          guint64 time_ns) {
   begin_record(self, SONDE_RECORD_THREAD_END);
   put(self, thread);
-  put(self, time_ns / 1000);
+  put(self, to_microseconds(time_ns));
 }
 
 void sonde_measurement_writer_add_sample(SondeMeasurementWriter *self, guint32 thread,
                                          guint32 metric, guint64 time_ns, guint64 weight,
                                          guint32 node) {
+  weight = MIN(weight, SONDE_MAX_MEASURED_NS / 1000);
+  if (self->gap.start_ns) {
+    g_array_set_size(self->gap.weights, self->threads->len * self->n_metrics);
+    g_array_index(self->gap.weights, guint64, thread * self->n_metrics + metric) += weight;
+    return;
+  }
   SondeSampleBase *base = &g_array_index(self->threads, SondeSampleBase, thread);
-  gint64 time_us = (gint64)(time_ns / 1000);
+  gint64 time_us = to_microseconds(time_ns);
   begin_record(self, SONDE_RECORD_FIRST_SAMPLE + metric);
   put(self, thread);
   put_difference(self, time_us - base->time_us, &base->interval_us);
@@ -226,12 +258,16 @@ static void put_tally(SondeMeasurementWriter *self, guint32 thread, const SondeT
 
 void sonde_measurement_writer_add_tally(SondeMeasurementWriter *self, guint32 thread,
                                         const SondeTally *tally) {
+  if (self->gap.start_ns)
+    return;
   begin_record(self, SONDE_RECORD_TALLY);
   put_tally(self, thread, tally);
 }
 
 void sonde_measurement_writer_add_gpu_operation(SondeMeasurementWriter *self, SondeGpuStream stream,
                                                 guint32 thread, const SondeTally *tally) {
+  if (self->gap.start_ns)
+    return;
   begin_record(self, SONDE_RECORD_GPU_OPERATION);
   put(self, stream.device);
   put(self, stream.id);

@@ -1,5 +1,5 @@
-// Appends to the measurement file of one process. After a failure to write, the file keeps its
-// whole blocks and everything later is dropped.
+// Appends to the measurement file of one process. What cannot be written waits in memory. Past
+// 16 MB of that, samples keep only their sums and tallies are dropped, and a note tells of the gap.
 #pragma once
 
 #include "measurement.h"
@@ -10,7 +10,7 @@ typedef struct SondeMeasurementWriter SondeMeasurementWriter;
 
 // Makes a new file whose name begins with `stem`. Writers on one thread may share `compressor`.
 SondeMeasurementWriter *sonde_measurement_writer_new(const char *folder, const char *stem,
-                                                     ZSTD_CCtx *compressor, GError **error);
+                                                     ZSTD_CCtx *compressor);
 void sonde_measurement_writer_free(SondeMeasurementWriter *writer);
 
 // A later value of a key replaces an earlier one.
@@ -20,12 +20,15 @@ void sonde_measurement_writer_set_number(SondeMeasurementWriter *writer, const c
                                          gint64 value);
 
 // Metrics and threads are numbered from 0, modules and nodes from 1. Equal ones get one number.
+// Once the nodes have run out, a new one is its parent.
 void sonde_measurement_writer_add_metric(SondeMeasurementWriter *writer,
                                          const SondeMeasuredMetric *metric);
 guint32 sonde_measurement_writer_add_module(SondeMeasurementWriter *writer,
                                             const SondeMeasuredModule *module);
 guint32 sonde_measurement_writer_add_node(SondeMeasurementWriter *writer, guint32 parent,
                                           guint32 module, guint64 module_offset);
+
+guint32 sonde_measurement_writer_count_nodes(const SondeMeasurementWriter *writer);
 
 // Times are on CLOCK_MONOTONIC.
 guint32 sonde_measurement_writer_add_thread(SondeMeasurementWriter *writer, guint32 tid,
@@ -45,7 +48,7 @@ void sonde_measurement_writer_add_gpu_operation(SondeMeasurementWriter *writer,
                                                 SondeGpuStream stream, guint32 thread,
                                                 const SondeTally *tally);
 
-// Writes what has been added as one block. Reports any failure so far.
+// Writes what has been added as one block. Fails while anything could not be written.
 gboolean sonde_measurement_writer_flush(SondeMeasurementWriter *writer, GError **error);
 
 // Flushes, and closes the file. Only then does NFS show it to other hosts, or report a full quota.

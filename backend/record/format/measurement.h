@@ -15,6 +15,10 @@ enum { SONDE_MEASUREMENT_VERSION = 3, SONDE_MAX_MEASURED_METRICS = 64 };
 // Far above any recording's. They keep the work of reading a file in proportion to its size.
 enum { SONDE_MAX_LIVE_THREADS = 1 << 18, SONDE_MAX_COMPRESSION = 200 };
 
+// Nodes have this limit instead: those of a deep recursion pack far better, and an earlier writer
+// did not pad them.
+enum { SONDE_MAX_NODES = 1 << 25 };
+
 // The writer ends a block at this size, so a larger one is damaged.
 enum { SONDE_MAX_BLOCK_BYTES = 16 << 20 };
 

@@ -31,6 +31,34 @@ typedef struct {
   uint64_t awaited_lock, held_locks[SONDE_MAX_HELD_LOCKS]; // OpenMP's.
 } SondeSurroundings;
 
+// `lock` is any number that is the same for all threads, or 0 for none.
+static inline void sonde_surroundings_await_lock(SondeSurroundings *self, uint64_t lock) {
+  self->awaited_lock = lock;
+}
+
+static inline void sonde_surroundings_replace_held(SondeSurroundings *self, uint64_t old,
+                                                   uint64_t lock) {
+  for (size_t i = 0; i < SONDE_MAX_HELD_LOCKS; i++)
+    if (self->held_locks[i] == old) {
+      self->held_locks[i] = lock;
+      return;
+    }
+}
+
+static inline void sonde_surroundings_take_lock(SondeSurroundings *self, uint64_t lock) {
+  self->awaited_lock = 0;
+  sonde_surroundings_replace_held(self, 0, lock);
+}
+
+static inline void sonde_surroundings_release_lock(SondeSurroundings *self, uint64_t lock) {
+  sonde_surroundings_replace_held(self, lock, 0);
+}
+
+// One of OpenMP's marks, or 0 outside a team.
+static inline uint32_t sonde_surroundings_get_state(const SondeSurroundings *self) {
+  return self->role.state && self->awaited_lock ? SONDE_MARK_OPENMP_LOCK : self->role.state;
+}
+
 // Writes the frames that lie outside the stack's, innermost first, and returns their count.
 static inline size_t sonde_surroundings_list(const SondeSurroundings *self, bool team_lasts,
                                              uint32_t root_mark, SondeFrame *frames) {
@@ -39,7 +67,7 @@ static inline size_t sonde_surroundings_list(const SondeSurroundings *self, bool
   if (opening)
     frames[count++] = SONDE_MARK_OPENMP_WORKER;
   if (self->role.state)
-    frames[count++] = team_lasts ? self->role.state : SONDE_MARK_OPENMP_IDLE;
+    frames[count++] = team_lasts ? sonde_surroundings_get_state(self) : SONDE_MARK_OPENMP_IDLE;
   for (size_t i = depth < SONDE_MAX_REGION_DEPTH ? depth : SONDE_MAX_REGION_DEPTH; i-- > 0;)
     if (self->regions.modules[i])
       frames[count++] = sonde_frame_new(self->regions.modules[i], 0);
@@ -58,11 +86,11 @@ static inline void sonde_victims_add(SondeVictims *victims, const SondeSurroundi
   for (size_t i = 0; other->awaited_lock && i < SONDE_MAX_HELD_LOCKS; i++)
     is_owner |= culprit->held_locks[i] == other->awaited_lock;
   victims->n_locked_out += is_owner;
-  if (culprit->role.state == SONDE_MARK_OPENMP_WORK &&
+  if (sonde_surroundings_get_state(culprit) == SONDE_MARK_OPENMP_WORK &&
       other->role.serial_address == culprit->role.serial_address &&
       other->role.serial == culprit->role.serial) {
     victims->n_at_barrier += other->role.state == SONDE_MARK_OPENMP_BARRIER;
-    victims->n_working += other->role.state == SONDE_MARK_OPENMP_WORK;
+    victims->n_working += sonde_surroundings_get_state(other) == SONDE_MARK_OPENMP_WORK;
   }
 }
 

@@ -1,6 +1,7 @@
-#include "reader.h"
-
+// Joins each operation of a GPU to the call path that launched it.
+#include "../supervisor/channel-reader.h"
 #include "interner.h"
+#include "messages.h"
 
 // A graph's launch has many operations, and some launches have none. So they are forgotten by age.
 enum { LAUNCHES_PER_GENERATION = 1 << 18 };
@@ -10,11 +11,11 @@ typedef struct {
   GArray *launches;
 } Generation;
 
-struct SondeGpuReader {
+typedef struct {
   SondeMeasuredImage *image;
   Generation newer, older;
   GHashTable *modules; // By the key of a kernel's name, or by another operation's kind.
-};
+} SondeGpuReader;
 
 static Generation new_generation(void) {
   return (Generation){sonde_interner_new(sizeof(guint64)),
@@ -26,20 +27,21 @@ static void clear_generation(const Generation *generation) {
   g_array_unref(generation->launches);
 }
 
-SondeGpuReader *sonde_gpu_reader_new(SondeMeasuredImage *image) {
+static gpointer open_reader(SondeMeasuredImage *image) {
   SondeGpuReader *self = g_new(SondeGpuReader, 1);
   *self = (SondeGpuReader){image, new_generation(), new_generation(), g_hash_table_new(NULL, NULL)};
   return self;
 }
 
-void sonde_gpu_reader_free(SondeGpuReader *self) {
+static void close_reader(gpointer state) {
+  SondeGpuReader *self = state;
   clear_generation(&self->newer);
   clear_generation(&self->older);
   g_hash_table_unref(self->modules);
   g_free(self);
 }
 
-void sonde_gpu_reader_add_launch(SondeGpuReader *self, const SondeGpuLaunch *launch) {
+static void add_launch(SondeGpuReader *self, const SondeGpuLaunch *launch) {
   if (self->newer.launches->len == LAUNCHES_PER_GENERATION) {
     clear_generation(&self->older);
     self->older = self->newer;
@@ -78,7 +80,7 @@ static guint32 get_module(SondeGpuReader *self, const SondeGpuOperation *operati
   return module;
 }
 
-void sonde_gpu_reader_add_operation(SondeGpuReader *self, const SondeGpuOperation *operation) {
+static void add_operation(SondeGpuReader *self, const SondeGpuOperation *operation) {
   if (!sonde_tally_is_gpu_work(operation->tally.kind))
     return;
   guint32 module = get_module(self, operation);
@@ -94,3 +96,13 @@ void sonde_gpu_reader_add_operation(SondeGpuReader *self, const SondeGpuOperatio
   sonde_measurement_writer_add_gpu_operation(self->image->writer, operation->stream, thread,
                                              &tally);
 }
+
+static void take_message(gpointer state, SondeMessageType type, const void *body, gsize bytes) {
+  if (type == SONDE_MESSAGE_GPU_LAUNCH && bytes == sizeof(SondeGpuLaunch))
+    add_launch(state, body);
+  else if (type == SONDE_MESSAGE_GPU_OPERATION && bytes >= sizeof(SondeGpuOperation))
+    add_operation(state, body);
+}
+
+const SondeChannelReader sonde_gpu_reader = {
+    .open = open_reader, .close = close_reader, .take_message = take_message};

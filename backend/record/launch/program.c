@@ -179,9 +179,15 @@ gboolean sonde_program_wait(SondeProgram *self, GPollFD *other, guint64 timeout_
   sonde_signal_relay_pass_on(self->relay);
   // A stop for a sample is the stopper's to take.
   siginfo_t news = {0};
-  if (waitid(P_PID, self->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || !news.si_pid ||
-      news.si_code == CLD_TRAPPED ||
-      wait4(self->pid, &end->status, WNOHANG, &end->usage) != self->pid)
+  if (waitid(P_PID, self->pid, &news, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0 ||
+      !news.si_pid || news.si_code == CLD_TRAPPED)
+    return FALSE;
+  if (news.si_code == CLD_STOPPED) {
+    if (waitid(P_PID, self->pid, &news, WSTOPPED | WNOHANG) == 0 && news.si_pid)
+      sonde_signal_relay_stop_alike(self->relay, news.si_status);
+    return FALSE;
+  }
+  if (wait4(self->pid, &end->status, WNOHANG, &end->usage) != self->pid)
     return FALSE;
   end->elapsed_ns = sonde_clock_ns(CLOCK_MONOTONIC) - self->start_ns;
   last.status = end->status;

@@ -1,7 +1,5 @@
 #include "recorder.h"
 
-#include "../events/counter-access.h"
-#include "../events/perf-event.h"
 #include "../outside/access.h"
 #include "../supervisor/channel-drain.h"
 #include "../supervisor/supervisor.h"
@@ -82,9 +80,8 @@ static gboolean prepare(Recorder *self, GError **error) {
       sonde_loadability_check(&(SondeExecution){path, self->request->arguments, environ}, loadable);
   if (obstacle == SONDE_UNLOADABLE_STATIC)
     return sonde_access_check_child(path, &self->settings, error);
-  SondeCounter clock = sonde_perf_event_task_clock(self->settings.cpu_period_ns);
   if (obstacle == SONDE_LOADABLE && self->settings.ticks == SONDE_TICKS_NONE &&
-      !sonde_counter_try_sampling("task-clock", &clock, NULL))
+      !self->settings.has_perf_clock)
     obstacle = SONDE_UNLOADABLE_NO_CLOCK;
   if (obstacle != SONDE_LOADABLE) {
     prepare_without_preload(self, obstacle);

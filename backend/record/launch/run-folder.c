@@ -67,7 +67,7 @@ static gboolean fill(const char *folder, const SondeFolderRequest *request) {
 // The folder appears whole or not at all, so no rank ever waits for another.
 static gboolean create_for_job(const char *folder, const SondeFolderRequest *request) {
   g_autofree char *draft = g_strconcat(folder, ".XXXXXX", NULL);
-  if (!g_mkdtemp_full(draft, 0777))
+  if (!g_mkdtemp_full(draft, SONDE_RUN_MODE))
     return FALSE;
   gboolean made = fill(draft, request) &&
                   (g_rename(draft, folder) == 0 || errno == ENOTEMPTY || errno == EEXIST);
@@ -94,7 +94,7 @@ static gboolean claim(const char *folder, const SondeFolderRequest *request) {
     return launch->rank < 0 || mark_started(folder, launch->rank) || errno == EEXIST;
   }
   if (launch->rank < 0)
-    return g_mkdir(folder, 0777) == 0 && fill(folder, request);
+    return g_mkdir(folder, SONDE_RUN_MODE) == 0 && fill(folder, request);
   return (g_file_test(folder, G_FILE_TEST_EXISTS) || create_for_job(folder, request)) &&
          belongs_to(folder, launch) && mark_started(folder, launch->rank);
 }

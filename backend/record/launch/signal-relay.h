@@ -24,3 +24,7 @@ void sonde_signal_relay_pass_on(SondeSignalRelay *relay);
 
 // The same for a signal that a handler has taken.
 void sonde_signal_relay_forward(const SondeSignalRelay *relay, int number, pid_t sender);
+
+// The program has been stopped by this signal. A shell must see its own child stop, so this returns
+// only once the caller or the program has been continued.
+void sonde_signal_relay_stop_alike(const SondeSignalRelay *relay, int number);

@@ -8,6 +8,7 @@ enum { PATIENCE_NS = 1000000000 };
 
 typedef struct {
   char *path;
+  SondeLoadability obstacle;
   guint64 deadline_ns;
 } Awaited;
 
@@ -35,20 +36,23 @@ void sonde_awaited_programs_free(SondeAwaitedPrograms *self) {
   g_free(self);
 }
 
-void sonde_awaited_programs_add(SondeAwaitedPrograms *self, const char *path) {
-  g_array_append_vals(self->awaited,
-                      &(Awaited){g_strdup(path), sonde_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS}, 1);
+void sonde_awaited_programs_add(SondeAwaitedPrograms *self, const char *path,
+                                SondeLoadability obstacle) {
+  g_array_append_vals(
+      self->awaited,
+      &(Awaited){g_strdup(path), obstacle, sonde_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS}, 1);
 }
 
 // The kernel names a process after its file, unless the program has chosen another name by now.
-static guint match(const SondeAwaitedPrograms *self, pid_t pid) {
+// Returns -1 for none.
+static int match(const SondeAwaitedPrograms *self, pid_t pid) {
   g_autofree char *name = sonde_proc_dup_text(pid, "comm", NULL);
   for (guint i = self->awaited->len; name && i-- > 0;) {
     g_autofree char *base = g_path_get_basename(g_array_index(self->awaited, Awaited, i).path);
     if (g_str_has_prefix(base, g_strchomp(name)))
-      return i;
+      return (int)i;
   }
-  return self->awaited->len - 1;
+  return -1;
 }
 
 // The loader, run as a program, is static too, but has the preload.
@@ -68,21 +72,27 @@ gboolean sonde_awaited_programs_find(SondeAwaitedPrograms *self, GArray *found) 
     sonde_proc_list_children(self->pid, g_array_index(tids, pid_t, i), candidates);
   for (guint i = 0; i < candidates->len && self->awaited->len; i++) {
     pid_t pid = g_array_index(candidates, pid_t, i);
-    if (g_hash_table_contains(self->found, GINT_TO_POINTER(pid)) || !runs_static_executable(pid) ||
+    if (g_hash_table_contains(self->found, GINT_TO_POINTER(pid)) ||
         !sonde_proc_find_live_thread(pid, &(SondeTaskStat){0}))
       continue;
+    int index = match(self, pid);
+    if (!runs_static_executable(pid) &&
+        (index < 0 || sonde_proc_maps_file(pid, "/libsonde-preload")))
+      continue;
     g_hash_table_add(self->found, GINT_TO_POINTER(pid));
-    g_array_remove_index(self->awaited, match(self, pid));
+    g_array_remove_index(self->awaited, index < 0 ? self->awaited->len - 1 : (guint)index);
     g_array_append_val(found, pid);
   }
   return self->awaited->len > 0;
 }
 
-char *sonde_awaited_programs_take_missed(SondeAwaitedPrograms *self, gboolean is_over) {
+char *sonde_awaited_programs_take_missed(SondeAwaitedPrograms *self, gboolean is_over,
+                                         SondeLoadability *obstacle) {
   Awaited *oldest = (Awaited *)self->awaited->data;
   if (!self->awaited->len || (!is_over && sonde_clock_ns(CLOCK_MONOTONIC) < oldest->deadline_ns))
     return NULL;
   char *path = g_steal_pointer(&oldest->path);
+  *obstacle = oldest->obstacle;
   g_array_remove_index(self->awaited, 0);
   return path;
 }

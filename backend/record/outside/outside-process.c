@@ -1,6 +1,7 @@
 #include "outside-process.h"
 
 #include "../supervisor/proc-files.h"
+#include "descriptor-limit.h"
 
 #include <glib/gi18n.h>
 #include <unistd.h>
@@ -45,6 +46,10 @@ SondeOutsideProcess *sonde_outside_process_new(SondeMeasuredImage *image, GHashT
                                 .memory_fd = sonde_proc_open(image->pid, live, "mem"),
                                 .cpu_ns = sonde_proc_read_cpu_ns(image->pid)};
   self->first_cpu_ns = self->cpu_ns;
+  if (self->memory_fd >= 0 && !sonde_descriptor_may_stay_open(self->memory_fd)) {
+    close(self->memory_fd);
+    self->memory_fd = -1;
+  }
   image->remote = sonde_remote_target_new(live, stat.first_sp);
   add_threads(self, age);
   sonde_remote_target_read_map(image->remote);
@@ -116,6 +121,7 @@ void sonde_outside_process_free(SondeOutsideProcess *self) {
   self->counts->real_cpu_ns += MAX(self->cpu_ns - self->first_cpu_ns, self->charged_ns);
   sonde_explain_kernel_row(self->image->writer, self->counts->kernel_ns, self->counts->real_cpu_ns);
   g_hash_table_unref(self->threads);
-  sonde_proc_close(self->memory_fd);
+  if (self->memory_fd >= 0)
+    close(self->memory_fd);
   g_free(self);
 }

@@ -16,6 +16,7 @@ void sonde_outside_process_free(SondeOutsideProcess *process);
 typedef struct {
   guint64 interval_ns;  // The time between two polls.
   GArray *children;     // Gets a pid_t for each child of a thread that has run.
+  GArray *programs;     // The same for processes that have begun a program without the preload.
   gboolean needs_stops; // Is set if some thread is sampled by stops.
   gboolean is_loading;  // Is set if some process is in the midst of exec.
 } SondeOutsidePoll;

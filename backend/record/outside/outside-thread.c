@@ -2,6 +2,8 @@
 
 #include "../supervisor/proc-files.h"
 
+#include <unistd.h>
+
 // A sample stands for the time before it that none has met, but only for this many periods.
 enum { MAX_MISSED_SAMPLES = 16 };
 
@@ -13,7 +15,7 @@ struct SondeOutsideThread {
   SondeMeasuredThread *measured;
   SondeOutsideCounts *counts;
   pid_t tid;
-  int clocks_fd, position_fd;
+  SondeProcFile clocks_file, position_file;
   SondeTaskClocks clocks; // As last read,
   gint64 clocks_ns;       // which was then.
   gint64 first_cpu_ns;
@@ -42,7 +44,7 @@ static gint64 get_charged_ns(const SondeOutsideThread *self) {
 
 static gboolean read_clocks(SondeOutsideThread *self) {
   SondeTaskClocks clocks;
-  if (!sonde_proc_read_clocks(self->clocks_fd, &clocks))
+  if (!sonde_proc_read_clocks(&self->clocks_file, &clocks))
     return FALSE;
   self->clocks = clocks;
   self->clocks_ns = get_now_ns();
@@ -143,10 +145,9 @@ static void take_stop(gpointer data, const SondeStop *stop) {
 }
 
 static gboolean is_running(SondeOutsideThread *self) {
-  if (self->position_fd < 0)
-    self->position_fd = sonde_proc_open(self->image->pid, self->tid, "syscall");
   char text[16];
-  return sonde_proc_read(self->position_fd, text, sizeof text) && g_str_has_prefix(text, "running");
+  return sonde_proc_file_read(&self->position_file, text, sizeof text) &&
+         g_str_has_prefix(text, "running");
 }
 
 static gboolean has_worked(const SondeOutsideThread *self) {
@@ -189,14 +190,25 @@ SondeThreadNews sonde_outside_thread_poll(SondeOutsideThread *self, guint64 inte
   return has_run ? SONDE_THREAD_HAS_RUN : SONDE_THREAD_WAS_IDLE;
 }
 
+// The kernel tells the start only to a hundredth of a second.
+static guint64 measure_least_age_ns(const SondeOutsideThread *self) {
+  SondeTaskStat stat;
+  if (!sonde_proc_read_stat(self->image->pid, self->tid, &stat))
+    return 0;
+  guint64 start_ns = (stat.start_ticks + 1) * (1000000000 / sysconf(_SC_CLK_TCK));
+  return MAX(sonde_clock_ns(CLOCK_BOOTTIME), start_ns) - start_ns;
+}
+
 static void join_threads(SondeOutsideThread *self, GHashTable *threads, SondeThreadAge age) {
-  gboolean is_main = self->tid == self->image->pid, is_new = age == SONDE_THREAD_IS_NEW;
+  gboolean is_main = self->tid == self->image->pid, is_new = age != SONDE_THREAD_IS_OLDER;
   SondeThreadMessage message = {
       .tid = self->tid,
       .root_mark = is_main ? SONDE_MARK_MAIN_THREAD : SONDE_MARK_OTHER_THREAD,
       .time_ns = self->clocks_ns - (is_new && !is_main ? self->clocks.run_ns : 0),
       .cpu_ns = is_new && is_main ? self->clocks.run_ns : 0,
       .follows_exec = is_new && is_main};
+  if (age == SONDE_THREAD_IS_STRAY && !g_hash_table_contains(threads, GINT_TO_POINTER(self->tid)))
+    message.time_ns = MIN(message.time_ns, self->clocks_ns - measure_least_age_ns(self));
   self->measured = g_hash_table_lookup(threads, GINT_TO_POINTER(self->tid));
   if (self->measured) {
     // Any thread may have called exec, and brought its own clock. Only what is new is start-up.
@@ -220,10 +232,10 @@ SondeOutsideThread *sonde_outside_thread_new(SondeMeasuredImage *image, GHashTab
   *self = (SondeOutsideThread){.image = image,
                                .counts = counts,
                                .tid = tid,
-                               .clocks_fd = sonde_proc_open(image->pid, tid, "schedstat"),
-                               .position_fd = -1};
+                               .clocks_file = sonde_proc_file(image->pid, tid, "schedstat"),
+                               .position_file = sonde_proc_file(image->pid, tid, "syscall")};
   if (!read_clocks(self)) {
-    sonde_proc_close(self->clocks_fd);
+    sonde_proc_file_close(&self->clocks_file);
     return NULL;
   }
   join_threads(self, threads, age);
@@ -244,8 +256,8 @@ guint64 sonde_outside_thread_free(SondeOutsideThread *self) {
     charge_unsampled(self, self->clocks_ns, self->clocks.run_ns);
   guint64 charged_ns = MAX(get_charged_ns(self) - self->first_cpu_ns, 0);
   g_clear_pointer(&self->ring, sonde_stack_ring_free);
-  sonde_proc_close(self->clocks_fd);
-  sonde_proc_close(self->position_fd);
+  sonde_proc_file_close(&self->clocks_file);
+  sonde_proc_file_close(&self->position_file);
   g_free(self);
   return charged_ns;
 }

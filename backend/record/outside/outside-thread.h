@@ -18,6 +18,7 @@ typedef struct {
 
 typedef enum {
   SONDE_THREAD_IS_NEW,   // It began during the recording, and all its time counts.
+  SONDE_THREAD_IS_STRAY, // The same, but a search has found it, and it may only be waiting.
   SONDE_THREAD_IS_OLDER, // It began before the recording.
 } SondeThreadAge;
 

@@ -60,8 +60,11 @@ static gboolean map_ring(SondeStackRing *self) {
 
 SondeStackRing *sonde_stack_ring_new(pid_t tid, const SondeSettings *settings,
                                      SondeRingLosses *losses) {
+  if (!settings->has_perf_clock)
+    return NULL;
   g_autofree SondeStackRing *self = g_new0(SondeStackRing, 1);
-  SondeCounter clock = sonde_perf_event_task_clock(settings->cpu_period_ns);
+  SondeCounter clock =
+      sonde_perf_event_task_clock(sonde_vary_period(settings->cpu_period_ns, g_random_int()));
   self->losses = losses;
   self->n_events = SONDE_EVENT_FIRST_COUNTER + settings->n_counters;
   self->sees_kernel = open_event(self->events, tid, &clock, IN_USER_CODE | IN_KERNEL);

@@ -1,6 +1,4 @@
-// Signal-safe.
-#include "blame.h"
-
+// Signal-safe. Charges a running thread with the time for which others wait for it.
 #include "counting/bookkeeper.h"
 #include "own-memory.h"
 
@@ -27,22 +25,23 @@ static SondeVictims find_victims(const SondeThread *thread) {
   return victims;
 }
 
-void sonde_blame_sample(const SondeThread *thread, uint64_t time_ns, uint64_t weight_ns,
-                        const SondeFrame *frames, size_t count) {
+static void note_sample(SondeThread *thread, const SondeTimeSample *sample) {
   if (!may_have_victims(&thread->surroundings))
     return;
   SondeVictims victims = find_victims(thread);
   for (SondeWaitPlace place = SONDE_AT_LOCK; place <= SONDE_AT_BARRIER; place++) {
-    SondeTally tally = {time_ns - weight_ns,
-                        time_ns,
-                        {.ns = sonde_victims_weigh(&victims, place, weight_ns)},
+    SondeTally tally = {sample->time_ns - sample->weight_ns,
+                        sample->time_ns,
+                        {.ns = sonde_victims_weigh(&victims, place, sample->weight_ns)},
                         .subject = place,
                         .kind = SONDE_TALLY_BLAME};
     if (!tally.amounts.ns)
       continue;
     SondeBookkeeper *bookkeeper = sonde_bookkeeper_open(0);
-    tally.place = sonde_bookkeeper_add_path(bookkeeper, frames, count);
+    tally.place = sonde_bookkeeper_add_path(bookkeeper, sample->frames, sample->n_frames);
     sonde_bookkeeper_enter(bookkeeper, &tally);
     sonde_bookkeeper_close(bookkeeper);
   }
 }
+
+const SondeInstrument sonde_blame_instrument = {.note_sample = note_sample};

@@ -67,12 +67,15 @@ static SondeChannel *map_channel(int fd, uint32_t capacity) {
 }
 
 SondeChannel *sonde_channel_open(const SondeSettings *settings) {
-  int fd = memfd_create("sonde", MFD_CLOEXEC);
+  enum { FEW_ACCOUNTS = 1 << 13 };
+  int fd = memfd_create(SONDE_CHANNEL_NAME, MFD_CLOEXEC);
   if (fd < 0)
     return NULL;
-  bool counts_much = settings->counts_io || settings->counts_heap || settings->counts_calls ||
-                     settings->measures_gpu;
-  SondeChannel *channel = map_channel(fd, counts_much ? SONDE_MOST_ACCOUNTS : SONDE_USUAL_ACCOUNTS);
+  uint32_t capacity =
+      sonde_settings_count_much(settings) ? SONDE_MOST_ACCOUNTS : SONDE_USUAL_ACCOUNTS;
+  while (capacity > FEW_ACCOUNTS && sonde_channel_measure(capacity) > sonde_process.address_budget)
+    capacity /= 2;
+  SondeChannel *channel = map_channel(fd, capacity);
   if (channel) {
     SondeRank found = sonde_rank_find(sonde_environment_get);
     channel->rank = found.rank;
@@ -124,6 +127,8 @@ bool sonde_send(SondeMessageType type, const void *head, size_t head_bytes, cons
 
 bool sonde_send_masked(SondeMessageType type, const void *head, size_t head_bytes, const void *rest,
                        size_t rest_bytes) {
+  if (sonde_process.is_confined)
+    return false;
   int program_errno = errno;
   SondeSignalMask mask = sonde_signals_block();
   bool is_sent = sonde_send(type, head, head_bytes, rest, rest_bytes);

@@ -31,7 +31,8 @@ static bool signal_at_overflow(int fd, pid_t tid) {
          syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC) == 0;
 }
 
-bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *counter, pid_t tid) {
+bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *counter, pid_t tid,
+                         uint32_t most_overflows) {
   *running = (SondeRunningCounter){.counter = *counter};
   struct perf_event_attr attributes = sonde_perf_event_describe(counter);
   if (sonde_counter_copies_stacks(counter))
@@ -41,7 +42,8 @@ bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *count
     return false;
   running->page = map_ring(fd, choose_ring_bytes(counter));
   if (!running->page || (!sonde_counter_copies_stacks(counter) && !signal_at_overflow(fd, tid)) ||
-      syscall(SYS_ioctl, fd, PERF_EVENT_IOC_ENABLE, 0) != 0)
+      syscall(SYS_ioctl, fd, most_overflows ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE,
+              most_overflows) != 0)
     sonde_counter_stop(running);
   syscall(SYS_close, fd);
   return running->page != NULL;

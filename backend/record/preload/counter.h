@@ -17,7 +17,10 @@ typedef struct {
   SondeCounterReading last;
 } SondeRunningCounter;
 
-bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *counter, pid_t tid);
+// Unless `most_overflows` is 0, it stops after that many, and the last signal has the code
+// POLL_HUP.
+bool sonde_counter_start(SondeRunningCounter *running, const SondeCounter *counter, pid_t tid,
+                         uint32_t most_overflows);
 void sonde_counter_stop(SondeRunningCounter *running);
 
 static inline bool sonde_counter_copies_stacks(const SondeCounter *counter) {

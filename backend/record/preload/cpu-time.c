@@ -1,22 +1,32 @@
 // Signal-safe.
 #include "cpu-time.h"
 
+#include "counting/map.h"
 #include "signals.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
 
 // The calling thread's clocks of user time and of all time, as the ticks have counted them.
 enum { USER_TICKS_CLOCK = -3, ALL_TICKS_CLOCK = -4 };
 
-static uint64_t least(uint64_t a, uint64_t b) {
+// A shorter period would leave a thread in the kernel no time between the interrupts.
+enum { LEAST_PERIOD_NS = 20000 };
+
+static int64_t least(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
+static int64_t read_clock(clockid_t clock) {
+  return (int64_t)sonde_clock_ns(clock);
+}
+
 typedef struct {
-  uint64_t user_ns, kernel_ns;
+  int64_t user_ns, kernel_ns;
 } Ticks;
 
 static Ticks take_new_ticks(SondeCpuTime *cpu) {
-  uint64_t user_ns = sonde_clock_ns(USER_TICKS_CLOCK);
-  uint64_t kernel_ns = sonde_clock_ns(ALL_TICKS_CLOCK) - user_ns;
+  int64_t user_ns = read_clock(USER_TICKS_CLOCK), kernel_ns = read_clock(ALL_TICKS_CLOCK) - user_ns;
   // A tick between the two readings counts as the kernel's until the next time.
   Ticks ticks = {user_ns - cpu->user_ns, kernel_ns - least(cpu->kernel_ns, kernel_ns)};
   cpu->user_ns = user_ns;
@@ -24,105 +34,177 @@ static Ticks take_new_ticks(SondeCpuTime *cpu) {
   return ticks;
 }
 
-void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid) {
-  SondeTicks ticks = sonde_process.settings.ticks;
+static uint64_t draw(void) {
+  return sonde_mix(read_clock(CLOCK_MONOTONIC), sonde_process.pid) >> 16;
+}
+
+static int64_t draw_period(void) {
+  return (int64_t)sonde_vary_period(sonde_process.settings.cpu_period_ns, draw());
+}
+
+// The signals of a thread that blocks them pile up, and at the user's limit a fatal one is sent.
+static uint32_t count_safe_overflows(void) {
+  enum { SHARE = 64, MOST = 1024 };
+  struct rlimit limit = {0};
+  getrlimit(RLIMIT_SIGPENDING, &limit);
+  return limit.rlim_cur / SHARE < MOST ? limit.rlim_cur / SHARE + 1 : MOST;
+}
+
+static void run_clock(SondeCpuTime *cpu, int64_t period_ns, uint32_t n_overflows) {
+  SondeCounter clock =
+      sonde_perf_event_task_clock(period_ns < LEAST_PERIOD_NS ? LEAST_PERIOD_NS : period_ns);
+  sonde_counter_stop(&cpu->clock);
+  sonde_counter_start(&cpu->clock, &clock, cpu->tid, n_overflows);
+}
+
+static void seek_phase(SondeCpuTime *cpu, int64_t now_ns) {
+  int64_t period_ns = cpu->period_ns;
+  cpu->is_in_phase = false;
+  run_clock(cpu, period_ns - (now_ns - cpu->billed_ns + 2 * period_ns) % period_ns, 1);
+}
+
+static void start_timer(SondeCpuTime *cpu) {
   uint64_t period_ns = sonde_process.settings.cpu_period_ns;
-  *cpu = (SondeCpuTime){.timer = -1};
-  if (period_ns < sonde_process.tick_ns || ticks == SONDE_TICKS_NONE) {
-    SondeCounter clock = sonde_perf_event_task_clock(period_ns);
-    if (!sonde_counter_start(&cpu->fast_clock, &clock, tid))
-      sonde_process.channel->failed_fast_clocks++;
-  }
-  cpu->start_ns = cpu->billed_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  if (ticks != SONDE_TICKS_ALL)
-    take_new_ticks(cpu);
-  if (ticks == SONDE_TICKS_NONE)
-    return;
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SONDE_SIGNAL};
-  event._sigev_un._tid = tid;
+  event._sigev_un._tid = cpu->tid;
   // The first expiry is at the very next tick, so that short threads are seen in proportion.
   struct itimerspec times = {
       .it_value = {0, 1},
       .it_interval = {(time_t)(period_ns / 1000000000), (long)(period_ns % 1000000000)}};
-  clockid_t clock = ticks == SONDE_TICKS_ALL ? CLOCK_THREAD_CPUTIME_ID : USER_TICKS_CLOCK;
-  if (syscall(SYS_timer_create, clock, &event, &cpu->timer) != 0 ||
-      syscall(SYS_timer_settime, cpu->timer, 0, &times, NULL) != 0)
-    sonde_process.channel->failed_timers++;
+  clockid_t clock =
+      sonde_process.settings.ticks == SONDE_TICKS_ALL ? CLOCK_THREAD_CPUTIME_ID : USER_TICKS_CLOCK;
+  cpu->has_timer = syscall(SYS_timer_create, clock, &event, &cpu->timer) == 0;
+  if (cpu->has_timer)
+    syscall(SYS_timer_settime, cpu->timer, 0, &times, NULL);
 }
 
-// A busy processor changes threads at its ticks, so a short one often ends before the next, and
-// their samples fall short of their clocks. One that has a sample makes up for those that have
-// none.
-static uint64_t settle_short_thread(const SondeCpuTime *cpu, uint64_t life_ns) {
-  _Atomic int64_t *shared = &sonde_process.short_threads_debt_ns;
-  *shared += (int64_t)(life_ns - cpu->weighed_ns);
-  int64_t debt_ns = *shared;
+void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid) {
+  int64_t now_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  *cpu = (SondeCpuTime){.tid = tid, .period_ns = draw_period(), .start_ns = now_ns};
+  take_new_ticks(cpu);
+  cpu->checked_ns = now_ns;
+  cpu->checked_ticks_ns = cpu->user_ns + cpu->kernel_ns;
+  if (sonde_process.settings.ticks != SONDE_TICKS_NONE)
+    start_timer(cpu);
+  // Each moment of even the shortest thread is then as likely to be sampled as any other.
+  cpu->billed_ns = now_ns - (int64_t)(draw() % cpu->period_ns);
+  if (sonde_process.settings.has_perf_clock)
+    seek_phase(cpu, now_ns);
+  if (!cpu->clock.page)
+    cpu->billed_ns = now_ns;
+}
+
+void sonde_cpu_time_report_failures(const SondeCpuTime *cpu) {
+  if (!cpu->clock.page && !cpu->has_timer)
+    sonde_process.channel->failed_timers++;
+  else if (!cpu->clock.page && sonde_process.settings.cpu_period_ns < sonde_process.tick_ns)
+    sonde_process.channel->failed_fast_clocks++;
+}
+
+void sonde_cpu_time_stop(SondeCpuTime *cpu) {
+  sonde_counter_stop(&cpu->clock);
+  if (cpu->has_timer)
+    syscall(SYS_timer_delete, cpu->timer);
+  cpu->has_timer = false;
+}
+
+static int64_t count_whole_periods(const SondeCpuTime *cpu, int64_t ns) {
+  return ns < 0 ? 0 : ns - ns % cpu->period_ns;
+}
+
+// A busy processor changes threads at its ticks, so a thread often ends before the next, and the
+// samples of short ones fall short of their clocks. One that has a sample makes up for the others.
+uint64_t sonde_cpu_time_settle(SondeCpuTime *cpu) {
+  int64_t now_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  if (sonde_process.channel->paused)
+    return 0;
+  if (cpu->clock.page)
+    return count_whole_periods(cpu, now_ns - cpu->billed_ns);
+  _Atomic int64_t *shared = &sonde_process.ended_threads_debt_ns;
+  int64_t debt_ns = *shared += now_ns - cpu->start_ns - cpu->weighed_ns;
   return cpu->weighed_ns && debt_ns > 0 && atomic_compare_exchange_strong(shared, &debt_ns, 0)
              ? debt_ns
              : 0;
 }
 
-uint64_t sonde_cpu_time_stop(SondeCpuTime *cpu) {
-  uint64_t now_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID), unpaid_ns = now_ns - cpu->billed_ns;
-  bool was_fast = cpu->fast_clock.page != NULL;
-  sonde_counter_stop(&cpu->fast_clock);
-  if (cpu->timer >= 0)
-    syscall(SYS_timer_delete, cpu->timer);
-  if (sonde_process.channel->paused)
+// The event also runs while a hypervisor has the processor, so the thread's clock bounds it.
+static int64_t take_overflows(SondeCpuTime *cpu, int64_t debt_ns) {
+  SondeCounterProgress progress = sonde_counter_drain(&cpu->clock, NULL, NULL);
+  // A single overflow that is late was due in the kernel.
+  if (!cpu->is_in_phase && progress.count > cpu->clock.counter.period * 2)
     return 0;
-  uint64_t life_ns = now_ns - cpu->start_ns;
-  if (life_ns < (was_fast ? sonde_process.settings.cpu_period_ns : sonde_process.tick_ns))
-    return settle_short_thread(cpu, life_ns);
-  // The whole tick that the first sample weighs stands for the part of one at each end.
-  return was_fast ? unpaid_ns : unpaid_ns - unpaid_ns % sonde_process.tick_ns;
+  if (progress.was_full)
+    return count_whole_periods(cpu, debt_ns);
+  int64_t most_ns = debt_ns + cpu->period_ns;
+  return most_ns < 0 ? 0 : least((int64_t)progress.n_overflows * cpu->period_ns, most_ns);
 }
 
-// The perf event sees only user time. What it misses is a debt, which must be paid by a tick that
-// finds the thread in the kernel, and not by whatever function runs next.
-static SondeCpuWeight weigh_beside_fast_clock(SondeCpuTime *cpu, bool by_timer, uint64_t debt_ns) {
-  enum { MAX_DEBT_TICKS = 32 };
-  uint64_t period_ns = sonde_process.settings.cpu_period_ns;
-  SondeCounterProgress progress = sonde_counter_drain(&cpu->fast_clock, NULL, NULL);
-  uint64_t weight = progress.was_full ? debt_ns : least(progress.n_overflows * period_ns, debt_ns);
-  if (!by_timer && cpu->timer >= 0)
-    return (SondeCpuWeight){.here_ns = weight};
-  bool was_in_kernel = take_new_ticks(cpu).kernel_ns > 0;
-  if (was_in_kernel && sonde_process.settings.ticks != SONDE_TICKS_ALL)
-    return (SondeCpuWeight){.here_ns = weight, .kernel_ns = debt_ns - weight};
-  // Only a tick can find a thread that ends before the first overflow.
-  if (was_in_kernel || !cpu->weighed_ns || debt_ns > MAX_DEBT_TICKS * sonde_process.tick_ns)
-    weight = debt_ns;
-  return (SondeCpuWeight){.here_ns = weight};
+static void renew_clock(SondeCpuTime *cpu, int64_t now_ns, bool is_in_phase) {
+  if (is_in_phase) {
+    cpu->is_in_phase = true;
+    cpu->period_ns = draw_period();
+    run_clock(cpu, cpu->period_ns, count_safe_overflows());
+  } else {
+    seek_phase(cpu, now_ns);
+  }
+  sonde_cpu_time_report_failures(cpu);
+}
+
+static SondeCpuWeight weigh_by_perf_clock(SondeCpuTime *cpu, int code, int64_t now_ns) {
+  enum { MOST_OWED_PERIODS = 32 };
+  int64_t debt_ns = now_ns - cpu->billed_ns;
+  int64_t here_ns = code == SI_QUEUE ? 0 : take_overflows(cpu, debt_ns), kernel_ns = 0;
+  int64_t owed_ns = count_whole_periods(cpu, debt_ns - here_ns);
+  bool is_overdue = owed_ns > MOST_OWED_PERIODS * (cpu->period_ns + (int64_t)sonde_process.tick_ns);
+  if (sonde_process.settings.ticks != SONDE_TICKS_ALL)
+    kernel_ns = owed_ns;
+  else if (code == SI_TIMER && take_new_ticks(cpu).kernel_ns > 0)
+    here_ns += owed_ns;
+  else
+    kernel_ns = is_overdue || code == SI_QUEUE ? owed_ns : 0;
+  cpu->billed_ns += here_ns + kernel_ns;
+  if (code == POLL_HUP)
+    renew_clock(cpu, now_ns, here_ns || cpu->is_in_phase);
+  return (SondeCpuWeight){here_ns, kernel_ns};
+}
+
+// Ticks that fall on a thread at random add up to its clock.
+static void check_for_lock(SondeCpuTime *cpu, int64_t now_ns) {
+  enum { TICKS_IN_CHECK = 200 };
+  int64_t passed_ns = now_ns - cpu->checked_ns;
+  if (passed_ns < TICKS_IN_CHECK * (int64_t)sonde_process.tick_ns)
+    return;
+  int64_t ticks_ns = read_clock(ALL_TICKS_CLOCK);
+  bool is_locked = llabs(ticks_ns - cpu->checked_ticks_ns - passed_ns) > passed_ns / 5;
+  sonde_process.channel->locked_threads += is_locked;
+  cpu->checked_ns = is_locked ? INT64_MAX : now_ns;
+  cpu->checked_ticks_ns = ticks_ns;
 }
 
 // The ticks tell the shares, and the clock the amount.
-static SondeCpuWeight split(SondeCpuTime *cpu, uint64_t debt_ns) {
-  Ticks ticks = sonde_process.settings.ticks == SONDE_TICKS_ALL ? (Ticks){0} : take_new_ticks(cpu);
-  uint64_t kernel_ns = ticks.kernel_ns ? (uint64_t)((unsigned __int128)debt_ns * ticks.kernel_ns /
-                                                    (ticks.kernel_ns + ticks.user_ns))
-                                       : 0;
-  return (SondeCpuWeight){.here_ns = debt_ns - kernel_ns, .kernel_ns = kernel_ns};
-}
-
-static SondeCpuWeight bill(SondeCpuTime *cpu, SondeCpuWeight weight) {
-  uint64_t sum_ns = weight.here_ns + weight.kernel_ns;
-  cpu->billed_ns += sum_ns;
-  if (sum_ns && !cpu->weighed_ns && !cpu->fast_clock.page && sum_ns < sonde_process.tick_ns)
-    *(weight.here_ns ? &weight.here_ns : &weight.kernel_ns) += sonde_process.tick_ns - sum_ns;
-  cpu->weighed_ns += weight.here_ns + weight.kernel_ns;
-  return weight;
-}
-
-SondeCpuWeight sonde_cpu_time_weigh(SondeCpuTime *cpu, bool by_timer, uint64_t now_ns) {
-  uint64_t debt_ns = now_ns - cpu->billed_ns;
-  if (cpu->fast_clock.page)
-    return bill(cpu, weigh_beside_fast_clock(cpu, by_timer, debt_ns));
-  return by_timer ? bill(cpu, split(cpu, debt_ns)) : (SondeCpuWeight){0};
-}
-
-SondeCpuWeight sonde_cpu_time_weigh_kernel(SondeCpuTime *cpu, uint64_t now_ns) {
-  if (sonde_process.settings.ticks == SONDE_TICKS_ALL)
+static SondeCpuWeight weigh_by_ticks(SondeCpuTime *cpu, int code, int64_t now_ns) {
+  int64_t debt_ns = now_ns - cpu->billed_ns, tick_ns = (int64_t)sonde_process.tick_ns;
+  if ((code != SI_TIMER && code != SI_QUEUE) || debt_ns <= 0)
     return (SondeCpuWeight){0};
-  return bill(cpu, (SondeCpuWeight){
-                       .kernel_ns = least(take_new_ticks(cpu).kernel_ns, now_ns - cpu->billed_ns)});
+  Ticks ticks = sonde_process.settings.ticks == SONDE_TICKS_ALL ? (Ticks){0} : take_new_ticks(cpu);
+  if (code == SI_QUEUE) {
+    cpu->billed_ns += least(ticks.kernel_ns, debt_ns);
+    return (SondeCpuWeight){.kernel_ns = least(ticks.kernel_ns, debt_ns)};
+  }
+  check_for_lock(cpu, now_ns);
+  cpu->billed_ns = now_ns;
+  if (!cpu->weighed_ns && debt_ns < tick_ns)
+    debt_ns = tick_ns;
+  int64_t kernel_ns =
+      ticks.kernel_ns
+          ? (int64_t)((__int128)debt_ns * ticks.kernel_ns / (ticks.kernel_ns + ticks.user_ns))
+          : 0;
+  return (SondeCpuWeight){debt_ns - kernel_ns, kernel_ns};
+}
+
+SondeCpuWeight sonde_cpu_time_weigh(SondeCpuTime *cpu, int code, int64_t now_ns) {
+  SondeCpuWeight weight =
+      (cpu->clock.page ? weigh_by_perf_clock : weigh_by_ticks)(cpu, code, now_ns);
+  cpu->weighed_ns += (int64_t)(weight.here_ns + weight.kernel_ns);
+  return weight;
 }

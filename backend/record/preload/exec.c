@@ -37,7 +37,7 @@ void sonde_exec_set_up(void) {
 
 __attribute__((noinline)) bool sonde_exec_should_enter(SondeExecution execution, bool search) {
   sonde_process_start();
-  if (!sonde_environment_get_preload())
+  if (!sonde_environment_get_preload() || sonde_process.is_confined)
     return false;
   int program_errno = errno;
   char found[PATH_MAX];
@@ -49,8 +49,10 @@ __attribute__((noinline)) bool sonde_exec_should_enter(SondeExecution execution,
     answer = SONDE_UNLOADABLE_NO_ACCESS;
   else if (path)
     answer = sonde_loadability_check(&execution, preload);
-  if (answer != SONDE_LOADABLE && path && access(path, X_OK) == 0)
+  if (answer != SONDE_LOADABLE && path && access(path, X_OK) == 0) {
+    sonde_process_is_measured();
     sonde_send_masked(SONDE_MESSAGE_UNMEASURED, &answer, sizeof answer, path, strlen(path) + 1);
+  }
   errno = program_errno;
   return answer == SONDE_LOADABLE;
 }

@@ -14,15 +14,23 @@ typedef struct {
   atomic_bool is_ready;       // Set last.
   _Atomic uint32_t announced; // The generation of the channel that knows of it.
   SondeImage image;
+  SondeModuleKind kind;
 } Module;
 
 static Module modules[SONDE_MAX_MODULES];
 static _Atomic uint32_t last_id;
 static uint64_t vdso_header, page_bytes;
+static char program_path[PATH_MAX]; // A chroot or a mount may hide /proc later.
 
 void sonde_modules_set_up(void) {
   page_bytes = getpagesize();
   vdso_header = getauxval(AT_SYSINFO_EHDR);
+  syscall(SYS_readlinkat, -1, "/proc/self/exe", program_path, sizeof program_path - 1);
+}
+
+SondeModuleKind sonde_modules_get_kind(SondeFrame frame) {
+  uint16_t id = sonde_frame_get_module(frame);
+  return id < SONDE_MAX_MODULES ? modules[id].kind : SONDE_MODULE_FILE;
 }
 
 uint16_t sonde_modules_reserve_id(void) {
@@ -30,21 +38,24 @@ uint16_t sonde_modules_reserve_id(void) {
   return id < SONDE_MAX_MODULES ? id : 0;
 }
 
-static char *append_hex(char *end, uint64_t number) {
-  for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)
-    *end++ = "0123456789abcdef"[number >> shift & 15];
+static char *append_number(char *end, uint64_t number, unsigned base) {
+  uint64_t place = 1;
+  while (number / place >= base)
+    place *= base;
+  for (; place; place /= base)
+    *end++ = "0123456789abcdef"[number / place % base];
   *end = 0;
   return end;
 }
 
 // The loader's name for a module may be relative to a folder that the program has since left.
 static void find_path(const SondeImage *image, const char *name, char path[PATH_MAX]) {
-  char link[64];
-  char *end = append_hex(stpcpy(link, "/proc/self/map_files/"), image->start);
-  append_hex(stpcpy(end, "-"), (image->first_segment_end + page_bytes - 1) & -page_bytes);
+  // /proc/self has no mappings once the first thread has ended.
+  char link[80], *end = append_number(stpcpy(link, "/proc/"), syscall(SYS_gettid), 10);
+  end = append_number(stpcpy(end, "/map_files/"), image->start, 16);
+  append_number(stpcpy(end, "-"), (image->first_segment_end + page_bytes - 1) & -page_bytes, 16);
   long length = syscall(SYS_readlinkat, -1, link, path, PATH_MAX - 1);
-  if (length <= 0 && !*name)
-    length = syscall(SYS_readlinkat, -1, "/proc/self/exe", path, PATH_MAX - 1);
+  name = *name ? name : program_path;
   if (length <= 0) {
     length = *name == '/' ? 0 : syscall(SYS_getcwd, path, PATH_MAX / 2);
     if (length > 0)
@@ -59,11 +70,10 @@ static void send_module(void *data) {
   Module *module = data;
 
   const SondeImage *image = &module->image;
-  SondeModuleMessage message = {.id = module - modules, .build_id_bytes = image->build_id_bytes};
-  if (image->start == vdso_header)
-    message.kind = SONDE_MODULE_VDSO;
-  else if (sonde_image_holds_code(image, (uint64_t)send_module))
-    message.kind = SONDE_MODULE_PRELOAD;
+  SondeModuleMessage message = {.id = module - modules,
+                                .kind = module->kind,
+                                .build_id_bytes = image->build_id_bytes,
+                                .address = image->start};
   memcpy(message.build_id, image->build_id, sizeof message.build_id);
   char path[PATH_MAX];
   find_path(image, module->loaded.map->l_name, path);
@@ -107,6 +117,10 @@ static uint16_t add_module(SondeTarget *target, uint64_t pc) {
   if (id) {
     modules[id].image = image;
     modules[id].loaded = loaded;
+    if (image.start == vdso_header)
+      modules[id].kind = SONDE_MODULE_VDSO;
+    else if (sonde_image_holds_code(&image, (uint64_t)send_module))
+      modules[id].kind = SONDE_MODULE_PRELOAD;
     modules[id].name_hash = sonde_hash_text(loaded.map->l_name);
     modules[id].is_ready = true;
   }

@@ -17,3 +17,6 @@ void sonde_modules_open_target(SondeOwnTarget *target, SondeMemory *stack);
 
 // An id that no module will get, or 0 when they have run out.
 uint16_t sonde_modules_reserve_id(void);
+
+// Tells the frames of the vDSO and of this library from all others.
+SondeModuleKind sonde_modules_get_kind(SondeFrame frame);

@@ -32,8 +32,11 @@ typedef struct {
   _Atomic uint32_t n_unloads; // After one, an address may mean other code.
   _Atomic uint32_t n_forks;   // That are under way.
   uint32_t generation;        // Counts the channels that this memory has had, over forks.
-  // The CPU time of the threads that ended within a period, less the weights of their samples.
-  _Atomic int64_t short_threads_debt_ns;
+  uint64_t address_budget;    // Bytes that more threads may take, under a limit on address space.
+  bool is_dormant;            // A child of fork that has not needed a channel yet.
+  atomic_bool is_confined;    // A filter may forbid any system call, so the library makes none.
+  // The CPU time of ended threads that had only the tick, less the weights of their samples.
+  _Atomic int64_t ended_threads_debt_ns;
 } SondeProcess;
 
 extern SondeProcess sonde_process;
@@ -41,6 +44,8 @@ extern SondeProcess sonde_process;
 // Does nothing after the first time. Other libraries' constructors may run before ours, so every
 // wrapper calls it.
 void sonde_process_start(void);
+
+// A dormant process gets its channel now. Signal-safe once the process has started.
 bool sonde_process_is_measured(void);
 
 // Signal-safe. Appends a message of two parts, or returns false if there is no room. A handler
@@ -57,6 +62,7 @@ SondeChannel *sonde_channel_open(const SondeSettings *settings);
 // Other libraries' handlers run in a child of fork before ours, while the ledger is the parent's.
 static inline bool sonde_process_has_ledger(void) {
   return sonde_process.channel &&
+         !atomic_load_explicit(&sonde_process.is_confined, memory_order_relaxed) &&
          (!atomic_load_explicit(&sonde_process.n_forks, memory_order_relaxed) ||
           sonde_process_is_measured());
 }

@@ -2,6 +2,7 @@
 #include "calls/entries.h"
 #include "copied-path.h"
 #include "counting/binding.h"
+#include "counting/map.h"
 #include "environment.h"
 #include "exec.h"
 #include "loader-error.h"
@@ -15,15 +16,19 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 SondeProcess sonde_process;
 
-static void open_channel(bool paused) {
+static void begin_generation(void) {
   sonde_process.pid = getpid();
   sonde_process.generation++;
   sonde_process.n_threads = sonde_process.n_forks = 0;
-  sonde_process.short_threads_debt_ns = 0;
+  sonde_process.ended_threads_debt_ns = 0;
+}
+
+static void open_channel(bool paused) {
   SondeChannel *channel = sonde_channel_open(&sonde_process.settings);
   if (!channel)
     return;
@@ -43,22 +48,49 @@ static void end_fork(void) {
   sonde_process.n_forks--;
 }
 
-static void restart_in_child(void) {
+static void wake(bool paused) {
   int program_errno = errno;
-  SondeChannel *parents = sonde_process.channel;
-  if (parents) {
-    SondeSignalMask mask = sonde_signals_block();
-    bool paused = parents->paused;
-    sonde_process.channel = NULL;
-    munmap(parents, sonde_channel_measure(sonde_process.capacity));
+  SondeSignalMask mask = sonde_signals_block();
+  if (sonde_process.is_dormant) {
+    sonde_process.is_dormant = false;
     sonde_rules_set_up();
-    sonde_copied_paths_restart_in_child();
     open_channel(paused);
     sonde_regions_restart_in_child();
-    sonde_threads_restart_in_child();
-    sonde_signals_restore(mask);
+    sonde_threads_announce_in_child();
   }
+  sonde_signals_restore(mask);
   errno = program_errno;
+}
+
+// Most children call exec or end before their first sample, and a channel would cost as much as the
+// fork. The supervisor finds one that waits meanwhile.
+static void restart_in_child(void) {
+  SondeChannel *parents = sonde_process.channel;
+  if ((!parents && !sonde_process.is_dormant) || sonde_process.is_confined)
+    return;
+  int program_errno = errno;
+  SondeSignalMask mask = sonde_signals_block();
+  bool paused = parents && parents->paused;
+  sonde_process.channel = NULL;
+  sonde_process.is_dormant = true;
+  sonde_new_pages_are_locked = false;
+  if (parents)
+    munmap(parents, sonde_channel_measure(sonde_process.capacity));
+  begin_generation();
+  sonde_copied_paths_restart_in_child();
+  sonde_threads_restart_in_child();
+  if (paused || sonde_process.settings.n_counters ||
+      sonde_settings_count_much(&sonde_process.settings))
+    wake(paused);
+  sonde_signals_restore(mask);
+  errno = program_errno;
+}
+
+// Under `ulimit -v`, what the library maps is lost to the program.
+static uint64_t find_address_budget(void) {
+  enum { SHARE = 64 };
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur / SHARE : UINT64_MAX;
 }
 
 __attribute__((constructor)) void sonde_process_start(void) {
@@ -71,9 +103,11 @@ __attribute__((constructor)) void sonde_process_start(void) {
   sonde_exec_set_up();
   sonde_bindings_set_up();
   sonde_process.tick_ns = sonde_tick_ns();
+  sonde_process.address_budget = find_address_budget();
   if (sonde_environment_take(&sonde_process.settings) && sonde_rules_set_up() &&
       sonde_threads_set_up() && pthread_atfork(begin_fork, end_fork, restart_in_child) == 0) {
     sonde_modules_set_up();
+    begin_generation();
     open_channel(sonde_process.settings.starts_paused);
   }
   sonde_entries_set_up();
@@ -90,7 +124,12 @@ __attribute__((destructor)) static void end_process(void) {
 
 bool sonde_process_is_measured(void) {
   sonde_process_start();
-  return sonde_process.channel && sonde_process.pid == getpid();
+  if ((!sonde_process.channel && !sonde_process.is_dormant) || sonde_process.is_confined ||
+      sonde_process.pid != getpid())
+    return false;
+  if (sonde_process.is_dormant)
+    wake(false);
+  return sonde_process.channel != NULL;
 }
 
 // AddressSanitizer would otherwise end a program in which another library comes before its own.

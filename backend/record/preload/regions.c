@@ -69,8 +69,7 @@ void sonde_hook_region_end(void) {
 }
 
 void sonde_hook_set_sampling(int on) {
-  sonde_process_start();
-  if (!sonde_process.channel)
+  if (!sonde_process_is_measured())
     return;
   if (sonde_thread)
     sonde_sample_collect_copies(sonde_thread);
@@ -95,5 +94,5 @@ void hpctoolkit_sampling_stop_(void) {
 }
 
 int hpctoolkit_sampling_is_active(void) {
-  return sonde_process.channel && !sonde_process.channel->paused;
+  return sonde_process_is_measured() && !sonde_process.channel->paused;
 }

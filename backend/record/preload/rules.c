@@ -11,6 +11,11 @@
 #define MODULE_NAME "libsonde-rules.so"
 
 static const SondeRulesModule *module;
+static struct link_map *first_module;
+
+const struct link_map *sonde_rules_list_modules(void) {
+  return first_module;
+}
 
 bool sonde_rules_set_up(void) {
   char path[PATH_MAX + sizeof MODULE_NAME];
@@ -18,7 +23,7 @@ bool sonde_rules_set_up(void) {
     stpcpy(strrchr(path, '/') + 1, MODULE_NAME);
     void *handle = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
     module = handle ? dlsym(handle, "sonde_rules_module") : NULL;
-    if (!module)
+    if (!module || dlinfo(handle, RTLD_DI_LINKMAP, &first_module) != 0)
       dlerror();
   }
   return module && module->set_up();

@@ -2,7 +2,6 @@
 #include "sample.h"
 
 #include "../unwind/arch.h"
-#include "blame.h"
 #include "copied-path.h"
 #include "counting/binding.h"
 #include "counting/bookkeeper.h"
@@ -18,7 +17,8 @@ enum { RUN_TO_SAMPLE_RATIO = 10 };
 
 SondeRegisters sonde_interruption_get_registers(const SondeInterruption *interruption) {
   SondeRegisters registers = {.known = (1ull << SONDE_N_REGISTERS) - 1};
-  registers.pc = sonde_arch_read_context(interruption->context, registers.values);
+  registers.pc = sonde_arch_read_context(sonde_signals_find_interrupted(interruption->context),
+                                         registers.values);
   return registers;
 }
 
@@ -36,6 +36,22 @@ static size_t mark_as(const SondeThread *thread, SondeFrame mark, SondeFrame *fr
   return 2;
 }
 
+static bool is_in_wrapper(const SondeThread *thread) {
+  return thread->is_measuring || (thread->bookkeeper && thread->bookkeeper->busy_sp);
+}
+
+// The innermost frames that a wrapper has called for its own needs, as to read the clock.
+static size_t count_frames_in_wrapper(const SondeFrame *frames, size_t count, bool is_in_wrapper) {
+  enum { MOST_FRAMES_OF_CLOCK = 3 };
+  size_t most = is_in_wrapper ? count : 0;
+  if (!most && sonde_modules_get_kind(frames[0]) == SONDE_MODULE_VDSO)
+    most = count <= MOST_FRAMES_OF_CLOCK ? count : MOST_FRAMES_OF_CLOCK + 1;
+  for (size_t i = 0; i < most; i++)
+    if (sonde_modules_get_kind(frames[i]) == SONDE_MODULE_PRELOAD)
+      return i;
+  return 0;
+}
+
 // `copy` is NULL for where the thread stands now.
 static size_t capture_path(const SondeInterruption *interruption, SondeStackCopy *copy,
                            SondeFrame *frames) {
@@ -48,12 +64,15 @@ static size_t capture_path(const SondeInterruption *interruption, SondeStackCopy
   if (copy && registers.values[SONDE_REGISTER_SP] - (uint64_t)thread->stack < sizeof thread->stack)
     return mark_as(thread, SONDE_MARK_MEASURING, frames);
   if (sonde_process.settings.counts_calls &&
-      ((!copy && thread->bookkeeper && thread->bookkeeper->busy_sp) ||
-       sonde_is_own_code((void *)registers.pc)))
+      ((!copy && is_in_wrapper(thread)) || sonde_is_own_code((void *)registers.pc)))
     return mark_as(thread, SONDE_MARK_MEASURING, frames);
   bool complete;
   size_t count = copy ? sonde_copied_path_unwind(interruption, copy, frames, &complete)
                       : unwind_live(thread, &registers, frames, &complete);
+  size_t n_inside = count_frames_in_wrapper(frames, count, !copy && is_in_wrapper(thread));
+  count -= n_inside;
+  if (n_inside)
+    memmove(frames, frames + n_inside, count * sizeof *frames);
   return count + sonde_thread_list_surroundings(
                      thread, complete ? thread->root_mark : SONDE_MARK_PARTIAL, frames + count);
 }
@@ -113,11 +132,13 @@ typedef struct {
   SondeSampleMessage message;
   SondeFrame *frames; // Where the thread stands now,
   size_t n_frames;    // or 0 until that is needed.
+  bool has_unwound;
 } Sample;
 
 static void send_here(Sample *self, uint64_t weight) {
   SondeThread *thread = self->interruption->thread;
   if (!self->n_frames) {
+    self->has_unwound = true;
     self->frames = thread->paths[!thread->history.sent];
     self->n_frames = capture_path(self->interruption, NULL, self->frames);
   }
@@ -131,6 +152,7 @@ static void send_copy(void *data, SondeStackCopy *copy, uint64_t weight) {
     return;
   SondeFrame *frames = thread->paths[!thread->history.sent];
   self->n_frames = 0;
+  self->has_unwound = true;
   send_sample(thread, self->message, weight, frames,
               capture_path(self->interruption, copy, frames));
 }
@@ -138,15 +160,17 @@ static void send_copy(void *data, SondeStackCopy *copy, uint64_t weight) {
 static void take_cpu_time(Sample *self) {
   SondeThread *thread = self->interruption->thread;
   SondeCpuWeight weight =
-      self->interruption->is_asked_for
-          ? sonde_cpu_time_weigh_kernel(&thread->cpu, self->message.cpu_ns)
-          : sonde_cpu_time_weigh(&thread->cpu, self->interruption->by_timer, self->message.cpu_ns);
+      sonde_cpu_time_weigh(&thread->cpu, self->interruption->code, (int64_t)self->message.cpu_ns);
   if ((!weight.here_ns && !weight.kernel_ns) || sonde_process.channel->paused)
     return;
   self->message.kernel_ns = weight.kernel_ns;
   send_here(self, weight.here_ns);
   self->message.kernel_ns = 0;
-  sonde_blame_sample(thread, self->message.time_ns, weight.here_ns, self->frames, self->n_frames);
+  if (self->frames[0] == SONDE_MARK_MEASURING ||
+      sonde_modules_get_kind(self->frames[0]) == SONDE_MODULE_PRELOAD)
+    sonde_process.channel->overhead_ns += weight.here_ns;
+  SondeTimeSample sample = {self->message.time_ns, weight.here_ns, self->frames, self->n_frames};
+  SONDE_TELL_INSTRUMENTS(note_sample, thread, &sample);
 }
 
 static void take_counter(Sample *self, SondeRunningCounter *counter) {
@@ -163,16 +187,19 @@ static void take_counter(Sample *self, SondeRunningCounter *counter) {
 // The weights of a skipped sample go to the next. A tick is rare, and is skipped only when dear.
 static bool is_resting(const SondeInterruption *interruption, uint64_t now_ns) {
   const SondeSampleHistory *history = &interruption->thread->history;
-  return now_ns < history->rest_until_ns && !interruption->is_asked_for &&
-         (!interruption->by_timer ||
+  return now_ns < history->rest_until_ns && interruption->code != SI_QUEUE &&
+         interruption->code != POLL_HUP &&
+         (interruption->code != SI_TIMER ||
           history->last_cost_ns * RUN_TO_SAMPLE_RATIO > sonde_process.tick_ns);
 }
 
 void sonde_sample_take(void *data) {
   const SondeInterruption *interruption = data;
   SondeThread *thread = interruption->thread;
+  if (sonde_process.is_dormant)
+    sonde_process_is_measured();
   SondeChannel *channel = sonde_process.channel;
-  if (!channel)
+  if (!channel || sonde_process.is_confined)
     return;
   uint64_t now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
   if (is_resting(interruption, now_ns)) {
@@ -189,6 +216,10 @@ void sonde_sample_take(void *data) {
     sample.message.event = SONDE_EVENT_FIRST_COUNTER + i;
     take_counter(&sample, &thread->counters[i]);
   }
+  if (!sample.has_unwound) {
+    channel->overhead_ns += sonde_clock_ns(CLOCK_MONOTONIC) - now_ns;
+    return;
+  }
   note_processor(&thread->history);
   sonde_pace_read(channel, now_ns, &thread->history.paced_ns);
   rest_after(&thread->history, now_ns);
@@ -197,7 +228,7 @@ void sonde_sample_take(void *data) {
 // A child of vfork or clone has this thread's memory, but none of its counters.
 void sonde_sample_collect(void) {
   const SondeThread *thread = sonde_thread;
-  if (thread &&
+  if (thread && sonde_process.channel &&
       (sonde_process.settings.n_counters || sonde_process.settings.ticks != SONDE_TICKS_ALL) &&
       sonde_process_is_measured())
     sonde_signals_raise(thread->tid);

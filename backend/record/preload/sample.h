@@ -6,8 +6,7 @@
 typedef struct {
   SondeThread *thread;
   const void *context; // A ucontext_t.
-  bool by_timer;
-  bool is_asked_for; // By sonde_sample_collect.
+  int code;            // The signal's. SI_QUEUE is from sonde_sample_collect.
 } SondeInterruption;
 
 SondeRegisters sonde_interruption_get_registers(const SondeInterruption *interruption);

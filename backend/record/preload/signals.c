@@ -45,7 +45,7 @@ static void call_aside(SondeThread *thread, void (*function)(void *), void *argu
     function(argument);
   else
     sonde_arch_call_on_stack(function, argument, thread->stack + sizeof thread->stack);
-  thread->is_aside = false;
+  atomic_store_explicit(&thread->is_aside, false, memory_order_release);
 }
 
 void sonde_thread_run_aside(void (*function)(void *), void *argument) {
@@ -73,11 +73,20 @@ static void handle(int number, siginfo_t *info, void *context) {
     displaced(number, info, context);
   } else if (thread) {
     int program_errno = errno;
-    call_aside(thread, sonde_sample_take,
-               &(SondeInterruption){thread, context, info->si_code == SI_TIMER,
-                                    info->si_code == SI_QUEUE});
+    call_aside(thread, sonde_sample_take, &(SondeInterruption){thread, context, info->si_code});
     errno = program_errno;
   }
+}
+
+const void *sonde_signals_find_interrupted(const void *context) {
+  uint64_t number, registers[SONDE_N_REGISTERS];
+  KernelAction action;
+  for (const ucontext_t *outer;
+       (outer = sonde_arch_guess_signal_entry(context, &number)) && number - 1 < NSIG - 1 &&
+       swap_action((int)number, NULL, &action) == 0 &&
+       (uint64_t)action.handler == sonde_arch_read_context(context, registers);)
+    context = outer;
+  return context;
 }
 
 void sonde_signals_claim(void) {
@@ -115,7 +124,7 @@ int sonde_signals_swap_displaced(const void *action, void *old) {
 // The C library installs its handler at the first cancellation.
 SONDE_EXPORT int pthread_cancel(pthread_t thread) {
   int result = SONDE_NEXT(pthread_cancel)(thread);
-  if (sonde_process.channel)
+  if (sonde_process_is_measured())
     sonde_signals_claim();
   return result;
 }

@@ -20,6 +20,10 @@ void sonde_signals_claim(void);
 // Runs the handler before it returns, unless the signal is blocked. `tid` is the caller's own.
 void sonde_signals_raise(pid_t tid);
 
+// A signal that was pending with ours has its handler set up first, though that has not run yet.
+// Returns the ucontext_t of the code that did.
+const void *sonde_signals_find_interrupted(const void *context);
+
 // Stands in for the program's own rt_sigaction on our signal.
 int sonde_signals_swap_displaced(const void *action, void *old);
 

@@ -1,9 +1,11 @@
 // Signal-safe.
 #include "system-call.h"
 
+#include "confinement.h"
 #include "signals.h"
 
 #include <stdarg.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -30,7 +32,8 @@ SONDE_EXPORT long syscall(long number, ...) {
   long a = va_arg(rest, long), b = va_arg(rest, long), c = va_arg(rest, long);
   long d = va_arg(rest, long), e = va_arg(rest, long), f = va_arg(rest, long);
   va_end(rest);
-  bool is_measured = sonde_process.channel != NULL;
+  bool is_measured = sonde_process.channel || sonde_process.is_dormant;
+  sonde_confinement_note_call(number, a, b, c);
   if (is_measured && number == SYS_rt_sigprocmask && b && d == sizeof(SondeSignalMask))
     return change_mask((int)a, (const SondeSignalMask *)b, c);
   if (is_measured && number == SYS_rt_sigaction && (int)a == SONDE_SIGNAL &&
@@ -38,6 +41,8 @@ SONDE_EXPORT long syscall(long number, ...) {
     return sonde_signals_swap_displaced((const void *)b, (void *)c);
   if (number == SYS_sigaltstack)
     return sigaltstack((const stack_t *)a, (stack_t *)b);
+  if (number == SYS_mlockall)
+    return mlockall((int)a);
   if (number == SYS_execve && a)
     return execve((const char *)a, (char *const *)b, (char *const *)c);
   return get_real()(number, a, b, c, d, e, f);

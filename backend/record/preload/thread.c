@@ -1,6 +1,7 @@
 #include "thread.h"
 
 #include "alternate-stack.h"
+#include "counting/map.h"
 #include "sample.h"
 #include "signals.h"
 
@@ -19,10 +20,13 @@ static SondeThread *acquire(void) {
   for (SondeThread *thread = all_threads; thread; thread = thread->next)
     if (!thread->in_use && !atomic_exchange(&thread->in_use, true))
       return thread;
-  size_t guard_bytes = getpagesize();
-  char *memory = mmap(NULL, guard_bytes + sizeof(SondeThread), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (memory == MAP_FAILED)
+  // Past the budget, the supervisor samples a thread from outside.
+  static _Atomic uint64_t taken_bytes;
+  size_t guard_bytes = getpagesize(), bytes = guard_bytes + sizeof(SondeThread);
+  char *memory = atomic_fetch_add(&taken_bytes, bytes) < sonde_process.address_budget
+                     ? sonde_map_pages(bytes)
+                     : NULL;
+  if (!memory)
     return NULL;
   mprotect(memory, guard_bytes, PROT_NONE);
   SondeThread *thread = (SondeThread *)(memory + guard_bytes);
@@ -50,19 +54,29 @@ static void announce(const SondeThread *thread, SondeMessageType type, uint64_t 
   sonde_send(type, &message, sizeof message, NULL, 0);
 }
 
-static void start_sampling(SondeThread *thread) {
+static void start_clock(SondeThread *thread) {
   thread->tid = (pid_t)syscall(SYS_gettid);
   thread->serial = ++sonde_process.n_threads;
   thread->history = (SondeSampleHistory){0};
-  thread->stay = (SondeStay){0};
-  thread->n_polls = 0;
+  thread->is_measuring = false;
   thread->surroundings = (SondeSurroundings){.regions = thread->surroundings.regions};
-  announce(thread, SONDE_MESSAGE_THREAD_BEGIN, sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+  SONDE_TELL_INSTRUMENTS(begin_thread, thread);
   sonde_cpu_time_start(&thread->cpu, thread->tid);
+}
+
+static void join_channel(SondeThread *thread) {
+  announce(thread, SONDE_MESSAGE_THREAD_BEGIN, sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+  sonde_cpu_time_report_failures(&thread->cpu);
   for (uint32_t i = 0; i < sonde_process.settings.n_counters; i++)
-    if (!sonde_counter_start(&thread->counters[i], &sonde_process.settings.counters[i],
-                             thread->tid))
+    if (!sonde_counter_start(&thread->counters[i], &sonde_process.settings.counters[i], thread->tid,
+                             0))
       sonde_process.channel->failed_counters++;
+}
+
+// A thread that is aside as the process becomes confined is waited for.
+static bool step_aside(SondeThread *thread) {
+  thread->is_aside = true;
+  return !sonde_process.is_confined;
 }
 
 static void begin(SondeThread *thread, uint32_t root_mark) {
@@ -70,7 +84,7 @@ static void begin(SondeThread *thread, uint32_t root_mark) {
   SondeSignalMask mask = sonde_signals_block();
   thread->root_mark = root_mark;
   thread->surroundings.regions.depth = 0;
-  thread->mpi_nest = thread->heap_nest = (SondeNest){0};
+  thread->heap_nest = (SondeNest){0};
   thread->teams.depth = 0;
   if (root_mark == SONDE_MARK_MAIN_THREAD) {
     thread->stack_low = thread->stack_high = sonde_process.channel->first_sp;
@@ -82,7 +96,11 @@ static void begin(SondeThread *thread, uint32_t root_mark) {
   sonde_thread = thread;
   pthread_setspecific(exit_hook, thread);
   sonde_alternate_stack_install(thread);
-  start_sampling(thread);
+  if (step_aside(thread)) {
+    start_clock(thread);
+    join_channel(thread);
+  }
+  thread->is_aside = false;
   sonde_signals_restore(mask & ~SONDE_SIGNAL_BIT);
   errno = program_errno;
 }
@@ -90,7 +108,16 @@ static void begin(SondeThread *thread, uint32_t root_mark) {
 static void stop_sampling(SondeThread *thread) {
   for (uint32_t i = 0; i < sonde_process.settings.n_counters; i++)
     sonde_counter_stop(&thread->counters[i]);
-  announce(thread, SONDE_MESSAGE_THREAD_END, sonde_cpu_time_stop(&thread->cpu));
+  sonde_cpu_time_stop(&thread->cpu);
+}
+
+void sonde_threads_stop_all(void) {
+  for (SondeThread *thread = all_threads; thread; thread = thread->next) {
+    while (thread->is_aside && thread->in_use && thread != sonde_thread)
+      syscall(SYS_nanosleep, &(struct timespec){0, 1000}, NULL);
+    if (thread->in_use)
+      stop_sampling(thread);
+  }
 }
 
 static void end(void *data) {
@@ -101,9 +128,14 @@ static void end(void *data) {
   sonde_sample_collect();
   int program_errno = errno;
   SondeSignalMask mask = sonde_signals_block();
-  stop_sampling(thread);
-  sonde_alternate_stack_remove(thread);
+  if (step_aside(thread)) {
+    SONDE_TELL_INSTRUMENTS(end_thread, thread);
+    announce(thread, SONDE_MESSAGE_THREAD_END, sonde_cpu_time_settle(&thread->cpu));
+    stop_sampling(thread);
+    sonde_alternate_stack_remove(thread);
+  }
   sonde_thread = NULL;
+  thread->is_aside = false;
   thread->in_use = false;
   sonde_signals_restore(mask);
   errno = program_errno;
@@ -124,8 +156,13 @@ void sonde_threads_restart_in_child(void) {
   for (SondeThread *thread = all_threads; thread; thread = thread->next)
     if (thread != sonde_thread && thread->in_use)
       thread->in_use = false;
+  if (sonde_thread)
+    start_clock(sonde_thread);
+}
+
+void sonde_threads_announce_in_child(void) {
   if (sonde_thread && sonde_process.channel)
-    start_sampling(sonde_thread);
+    join_channel(sonde_thread);
 }
 
 // NULL where the thread will not be measured.
@@ -138,7 +175,10 @@ static SondeThread *prepare(const pthread_attr_t *attributes, void *(*routine)(v
     pthread_attr_init(&defaults);
     pthread_attr_getstacksize(attributes ? attributes : &defaults, &thread->stack_bytes);
     pthread_attr_destroy(&defaults);
-    thread->serves_mpi = sonde_is_inside_mpi(__builtin_frame_address(0));
+    // In a child of fork, these may be those of a thread of the parent.
+    thread->cpu = (SondeCpuTime){0};
+    memset(thread->counters, 0, sizeof thread->counters);
+    SONDE_TELL_INSTRUMENTS(prepare_thread, thread);
     thread->routine = routine;
     thread->argument = argument;
   }

@@ -5,7 +5,7 @@
 #include "counter.h"
 #include "counting/recall.h"
 #include "cpu-time.h"
-#include "mpi/stays.h"
+#include "instrument.h"
 #include "openmp/team.h"
 
 enum { SONDE_SIGNAL_STACK_BYTES = 512 << 10 };
@@ -21,7 +21,6 @@ typedef struct {
   uint64_t last_cost_ns, rest_until_ns, paced_ns;
 } SondeSampleHistory;
 
-typedef struct SondeThread SondeThread;
 struct SondeThread {
   _Alignas(64) char stack[SONDE_SIGNAL_STACK_BYTES];
   SondeThread *next;
@@ -34,14 +33,11 @@ struct SondeThread {
   uint64_t stack_low, stack_high; // The thread's own stack, as far as it is known to be readable.
   uint32_t serial;
   atomic_bool in_use;
-  bool is_aside;   // On `stack`, with all signals blocked.
-  bool serves_mpi; // MPI started it.
+  atomic_bool is_aside; // On `stack`, with all signals blocked.
+  bool is_measuring;    // In a wrapper, or in what that calls for its own needs.
   SondeSurroundings surroundings;
-  SondeNest mpi_nest, heap_nest;
-  SondeStay stay;
-  uint32_t n_polls;       // Tests and probes that do not wait, as far as they are timed exactly.
-  uint32_t probed_serial; // Of its last matching probe.
-  intptr_t probed_comm;   // Likewise.
+  void *instruments[SONDE_N_INSTRUMENTS]; // Their own.
+  SondeNest heap_nest;
   SondeOpenedTeams teams;
   const void *mcount_caller;   // Of its last counted entry, if that came through mcount.
   SondeBookkeeper *bookkeeper; // NULL until a call is counted.
@@ -58,7 +54,13 @@ extern __thread SondeThread *sonde_thread __attribute__((tls_model("initial-exec
 
 bool sonde_threads_set_up(void);
 void sonde_threads_start_main(void);
+
+// A child of fork starts its clock at once, and tells of its thread once it has a channel.
 void sonde_threads_restart_in_child(void);
+void sonde_threads_announce_in_child(void);
+
+// Stops the clocks and counters of all threads. The process is confined, so none starts again.
+void sonde_threads_stop_all(void);
 
 // The first in the list of all that have ever been, in use or not.
 SondeThread *sonde_threads_get_first(void);

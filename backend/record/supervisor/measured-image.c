@@ -49,9 +49,14 @@ void sonde_measured_image_add_module(SondeMeasuredImage *self, const SondeModule
   if (message->id && message->kind < SONDE_N_MODULE_KINDS &&
       message->build_id_bytes <= sizeof message->build_id)
     set_id(self->module_ids, message->id,
-           sonde_recording_add_module(self->recording, self->writer, message->kind,
-                                      (const char *)(message + 1), message->build_id,
-                                      message->build_id_bytes));
+           sonde_recording_add_module(
+               self->recording, self->writer,
+               &(SondeMappedModule){.kind = message->kind,
+                                    .path = (const char *)(message + 1),
+                                    .pid = self->pid,
+                                    .address = message->address,
+                                    .build_id = message->build_id,
+                                    .build_id_bytes = message->build_id_bytes}));
 }
 
 void sonde_measured_image_add_thread(SondeMeasuredImage *self, guint64 serial, guint32 index) {
@@ -119,9 +124,15 @@ guint32 sonde_measured_image_add_remote_frame(SondeMeasuredImage *self, guint32 
     SondeModuleKind kind = g_str_equal(path, "[vdso]")                   ? SONDE_MODULE_VDSO
                            : g_str_equal(path, self->recording->preload) ? SONDE_MODULE_PRELOAD
                                                                          : SONDE_MODULE_FILE;
-    set_id(self->remote_module_ids, id,
-           sonde_recording_add_module(self->recording, self->writer, kind, path, module->build_id,
-                                      module->build_id_bytes));
+    set_id(
+        self->remote_module_ids, id,
+        sonde_recording_add_module(self->recording, self->writer,
+                                   &(SondeMappedModule){.kind = kind,
+                                                        .path = path,
+                                                        .pid = self->pid,
+                                                        .address = module->start,
+                                                        .build_id = module->build_id,
+                                                        .build_id_bytes = module->build_id_bytes}));
   }
   return add_frame(self, parent, frame, self->remote_module_ids);
 }

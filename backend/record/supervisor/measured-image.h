@@ -17,6 +17,7 @@ typedef struct {
   SondeRemoteTarget *remote;     // NULL until it is needed.
   GArray *remote_module_ids;     // By the remote target's id, the measurement's.
   guint64 cpu_ns, kernel_row_ns; // Of the whole process: all that is sampled, and that row's part.
+  gint64 n_shortened;            // Samples.
 } SondeMeasuredImage;
 
 void sonde_measured_image_init(SondeMeasuredImage *image, SondeRecording *recording,

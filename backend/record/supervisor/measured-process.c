@@ -1,16 +1,18 @@
 #include "measured-process.h"
 
-#include "../gpu/reader.h"
 #include "../launch/launch.h"
 #include "../launch/launcher-command.h"
 #include "../launch/loadability.h"
 #include "../outside/access.h"
 #include "../outside/awaited-programs.h"
+#include "../outside/strays.h"
 #include "blocked-culprits.h"
 #include "channel-drain.h"
-#include "ledger-reader.h"
+#include "channel-reader.h"
 #include "machine-facts.h"
 #include "proc-files.h"
+
+#include <glib/gi18n.h>
 
 // The channel's counts of what went wrong or was spent, and the facts that they become.
 static const struct {
@@ -26,19 +28,29 @@ static const struct {
     COUNT(migrations),           COUNT(pathless_calls),
     COUNT(unknown_mpi),          COUNT(own_allocator),
     COUNT(folded_paths),         COUNT(pace_sum),
-    COUNT(pace_readings),
+    COUNT(pace_readings),        COUNT(locked_threads),
+    COUNT(estimated_mpi_calls),
 #define GPU_COUNT(member)                                                                          \
   { #member, offsetof(SondeChannel, gpu.member) }
     GPU_COUNT(lost_gpu_records), GPU_COUNT(failed_gpu_starts),
     GPU_COUNT(open_gpu_buffers),
 };
 
+static const SondeChannelReader *const readers[] = {&sonde_ledger_reader, &sonde_gpu_reader};
+
+#define TELL_READERS(self, function, ...)                                                          \
+  for (gsize reader = 0; reader < G_N_ELEMENTS(readers); reader++)                                 \
+    if (readers[reader]->function)                                                                 \
+  readers[reader]->function((self)->reader_states[reader] __VA_OPT__(, ) __VA_ARGS__)
+
 struct SondeMeasuredProcess {
   SondeMeasuredImage image;
-  SondeLedgerReader *ledger;
-  SondeGpuReader *gpu;
-  GHashTable *threads; // By tid.
+  gpointer reader_states[G_N_ELEMENTS(readers)]; // These two last as long as the channel.
+  SondeStrays *strays;
+  gboolean is_confined; // The preload has said so, and stopped.
+  GHashTable *threads;  // By tid.
   guint64 looked_ns;
+  guint64 looked_cpu_ns, looked_sampled_ns; // Its clock then, and what had been sampled.
   gboolean has_entered, is_outside, has_ended;
   SondeOutsideProcess *outside; // NULL between two programs.
   SondeThreadAge age;           // Of the next.
@@ -50,13 +62,10 @@ struct SondeMeasuredProcess {
   gint64 written_counts[G_N_ELEMENTS(counts)];
 };
 
-SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_t pid,
-                                                 GError **error) {
+SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_t pid) {
   g_autofree char *stem = g_strdelimit(g_strdup_printf("%s-%d", g_get_host_name(), pid), "/", '_');
   SondeMeasurementWriter *writer =
-      sonde_measurement_writer_new(recording->measurements, stem, recording->compressor, error);
-  if (!writer)
-    return NULL;
+      sonde_measurement_writer_new(recording->measurements, stem, recording->compressor);
   GHashTableIter facts;
   g_hash_table_iter_init(&facts, recording->facts);
   for (gpointer key, value; g_hash_table_iter_next(&facts, &key, &value);)
@@ -81,8 +90,10 @@ SondeMeasurementWriter *sonde_measured_process_get_writer(SondeMeasuredProcess *
 
 static void take_thread(SondeMeasuredProcess *self, guint type, const SondeThreadMessage *message) {
   gpointer tid = GUINT_TO_POINTER(message->tid);
+  if (self->strays)
+    sonde_strays_note_thread(self->strays, (pid_t)message->tid, type == SONDE_MESSAGE_THREAD_END);
   SondeMeasuredThread *thread = g_hash_table_lookup(self->threads, tid);
-  if (type == SONDE_MESSAGE_THREAD_BEGIN && thread && message->follows_exec) {
+  if (type == SONDE_MESSAGE_THREAD_BEGIN && thread && (pid_t)message->tid == self->image.pid) {
     sonde_measured_thread_restart(thread, message);
   } else if (type == SONDE_MESSAGE_THREAD_BEGIN) {
     g_hash_table_insert(self->threads, tid, sonde_measured_thread_new(&self->image, message));
@@ -107,28 +118,26 @@ static void note_unmeasured(SondeMeasuredProcess *self, guint obstacle, const ch
 }
 
 static void take_unmeasured(SondeMeasuredProcess *self, const guint64 *body) {
-  if (body[0] == SONDE_UNLOADABLE_STATIC &&
+  const char *path = (const char *)&body[1];
+  if (body[0] != SONDE_UNLOADABLE_SPAWNED && body[0] != SONDE_UNLOADABLE_PRIVILEGED &&
+      !sonde_loadability_is_for_other_processor(path) &&
       !sonde_access_find_inside_option(&self->image.recording->events->settings))
-    sonde_awaited_programs_add(self->awaited, (const char *)&body[1]);
+    sonde_awaited_programs_add(self->awaited, path, body[0]);
   else if (body[0] != SONDE_UNLOADABLE_SPAWNED || self->rank >= 0) // Or the launcher is followed.
-    note_unmeasured(self, body[0], (const char *)&body[1]);
+    note_unmeasured(self, body[0], path);
 }
 
 static void note_missed_programs(SondeMeasuredProcess *self, gboolean is_over) {
-  for (char *path; (path = sonde_awaited_programs_take_missed(self->awaited, is_over));
+  SondeLoadability obstacle;
+  for (char *path; (path = sonde_awaited_programs_take_missed(self->awaited, is_over, &obstacle));
        g_free(path))
-    note_unmeasured(self, SONDE_UNLOADABLE_STATIC, path);
-}
-
-static void take_tallies(SondeMeasuredProcess *self, const guint64 *body, gsize bytes) {
-  for (gsize i = 0; i < (bytes - sizeof *body) / sizeof(SondeTally); i++)
-    sonde_measured_image_add_tally(&self->image, body[0], ((const SondeTally *)(body + 1))[i]);
+    note_unmeasured(self, obstacle, path);
 }
 
 static void drain(SondeMeasuredProcess *self, gboolean is_over) {
   void *body = self->image.recording->message;
   gsize bytes;
-  sonde_ledger_reader_read(self->ledger, is_over);
+  TELL_READERS(self, begin_drain, is_over);
   // A busy process must not keep the supervisor from the others.
   guint64 start = self->image.channel->tail;
   for (guint type; self->image.channel->tail - start < SONDE_RING_WORDS &&
@@ -142,13 +151,11 @@ static void drain(SondeMeasuredProcess *self, gboolean is_over) {
       take_thread(self, type, body);
     else if (type == SONDE_MESSAGE_UNMEASURED && bytes > sizeof(guint64))
       take_unmeasured(self, body);
-    else if (type == SONDE_MESSAGE_TALLIES && bytes > sizeof(guint64))
-      take_tallies(self, body, bytes);
-    else if (type == SONDE_MESSAGE_GPU_LAUNCH && bytes == sizeof(SondeGpuLaunch))
-      sonde_gpu_reader_add_launch(self->gpu, body);
-    else if (type == SONDE_MESSAGE_GPU_OPERATION && bytes >= sizeof(SondeGpuOperation))
-      sonde_gpu_reader_add_operation(self->gpu, body);
-  sonde_ledger_reader_write(self->ledger);
+    else if (type == SONDE_MESSAGE_CONFINED)
+      self->is_confined = TRUE;
+    else
+      TELL_READERS(self, take_message, type, body, bytes);
+  TELL_READERS(self, end_drain);
   if (self->image.recording->events->settings.ticks == SONDE_TICKS_ALL)
     return;
   GHashTableIter threads;
@@ -173,8 +180,8 @@ static void leave_channel(SondeMeasuredProcess *self) {
   self->image.channel->paused = TRUE;
   for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
     self->earlier_counts[i] = get_count(self, i);
-  g_clear_pointer(&self->ledger, sonde_ledger_reader_free);
-  g_clear_pointer(&self->gpu, sonde_gpu_reader_free);
+  TELL_READERS(self, close);
+  g_clear_pointer(&self->strays, sonde_strays_free);
 }
 
 static void add_count(SondeMeasuredProcess *self, const char *fact, guint64 number) {
@@ -182,8 +189,7 @@ static void add_count(SondeMeasuredProcess *self, const char *fact, guint64 numb
     self->earlier_counts[i] += g_str_equal(counts[i].fact, fact) ? (gint64)number : 0;
 }
 
-static void leave_outside(SondeMeasuredProcess *self) {
-  g_clear_pointer(&self->outside, sonde_outside_process_free);
+static void take_outside_counts(SondeMeasuredProcess *self) {
   SondeOutsideCounts *taken = &self->outside_counts;
   add_count(self, "overhead_ns", taken->overhead_ns);
   add_count(self, "lost_samples", taken->losses.lost_samples);
@@ -200,8 +206,8 @@ static void leave_outside(SondeMeasuredProcess *self) {
 static void leave_image(SondeMeasuredProcess *self) {
   if (self->image.channel)
     leave_channel(self);
-  if (self->outside)
-    leave_outside(self);
+  g_clear_pointer(&self->outside, sonde_outside_process_free);
+  take_outside_counts(self);
   GHashTableIter threads;
   g_hash_table_iter_init(&threads, self->threads);
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
@@ -245,8 +251,10 @@ void sonde_measured_process_enter(SondeMeasuredProcess *self, SondeChannel *chan
   self->is_outside = FALSE;
   self->image.channel = channel;
   self->image.capacity = capacity;
-  self->ledger = sonde_ledger_reader_new(&self->image);
-  self->gpu = sonde_gpu_reader_new(&self->image);
+  self->has_ended = self->is_confined = FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS(readers); i++)
+    self->reader_states[i] = readers[i]->open(&self->image);
+  self->strays = sonde_strays_new(&self->image, self->threads, &self->outside_counts);
   self->rank = rank;
   note_entry(self, rank >= 0 ? rank : channel->rank);
   if (rank < 0)
@@ -287,9 +295,27 @@ gboolean sonde_measured_process_is_outside(const SondeMeasuredProcess *self) {
   return self->is_outside;
 }
 
+static void leave_confined(SondeMeasuredProcess *self) {
+  self->is_confined = FALSE;
+  sonde_measurement_writer_set_fact(
+      self->image.writer, "note.confined",
+      _("A process has installed a seccomp filter. From then on it is sampled from outside, where "
+        "no calls are counted"));
+  sonde_measured_process_enter_from_outside(self, SONDE_THREAD_IS_OLDER, self->rank);
+}
+
+void sonde_measured_process_search(SondeMeasuredProcess *self, GArray *children) {
+  if (self->strays && !self->image.channel->paused && !sonde_strays_search(self->strays, children))
+    sonde_measured_process_enter_from_outside(self, SONDE_THREAD_IS_NEW, self->rank);
+}
+
 gboolean sonde_measured_process_poll(SondeMeasuredProcess *self, SondeOutsidePoll *poll) {
-  gboolean awaits = sonde_awaited_programs_find(self->awaited, poll->children);
+  gboolean awaits = sonde_awaited_programs_find(self->awaited, poll->programs);
   note_missed_programs(self, FALSE);
+  if (self->is_confined)
+    leave_confined(self);
+  if (self->strays)
+    awaits |= sonde_strays_poll(self->strays, poll);
   if (!self->is_outside || self->has_ended)
     return awaits;
   if (!self->outside || !sonde_outside_process_poll(self->outside, poll))
@@ -300,6 +326,14 @@ gboolean sonde_measured_process_poll(SondeMeasuredProcess *self, SondeOutsidePol
 
 gboolean sonde_measured_process_has_ended(const SondeMeasuredProcess *self) {
   return self->has_ended;
+}
+
+static void read_clock(SondeMeasuredProcess *self) {
+  guint64 cpu_ns = sonde_proc_read_cpu_ns(self->image.pid);
+  if (cpu_ns) {
+    self->looked_cpu_ns = cpu_ns;
+    self->looked_sampled_ns = self->image.cpu_ns;
+  }
 }
 
 void sonde_measured_process_look_for_waits(SondeMeasuredProcess *self, guint64 interval_ns) {
@@ -314,9 +348,10 @@ void sonde_measured_process_look_for_waits(SondeMeasuredProcess *self, guint64 i
   if (channel)
     sonde_charge_blocked_culprits(&self->image, self->threads, self->looked_ns, now_ns);
   self->looked_ns = now_ns;
+  read_clock(self);
 }
 
-gboolean sonde_measured_process_flush(SondeMeasuredProcess *self, GError **error) {
+gboolean sonde_measured_process_flush(SondeMeasuredProcess *self) {
   enum { FLUSHES_PER_COUNT = 16 };
   GHashTableIter threads;
   g_hash_table_iter_init(&threads, self->threads);
@@ -330,12 +365,21 @@ gboolean sonde_measured_process_flush(SondeMeasuredProcess *self, GError **error
       sonde_measurement_writer_set_number(self->image.writer, counts[i].fact,
                                           self->written_counts[i]);
     }
-  return sonde_measurement_writer_flush(self->image.writer, error);
+  return sonde_measurement_writer_flush(self->image.writer, NULL);
 }
 
 void sonde_measured_process_finish(SondeMeasuredProcess *self) {
   leave_image(self);
   note_missed_programs(self, TRUE);
+  read_clock(self);
+  // The program's end tells the time only of those descendants that were waited for.
+  if (!self->image.recording->is_attached)
+    sonde_measurement_writer_set_number(
+        self->image.writer, "own_cpu_ns",
+        (gint64)(self->looked_cpu_ns + self->image.cpu_ns - self->looked_sampled_ns));
+  if (self->image.n_shortened)
+    sonde_measurement_writer_set_number(self->image.writer, "shortened_samples",
+                                        self->image.n_shortened);
   sonde_explain_kernel_row(self->image.writer, self->image.kernel_row_ns, self->image.cpu_ns);
   sonde_measurement_writer_set_number(self->image.writer, "end_ns",
                                       (gint64)sonde_clock_ns(CLOCK_MONOTONIC));

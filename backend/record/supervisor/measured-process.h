@@ -8,8 +8,7 @@
 
 typedef struct SondeMeasuredProcess SondeMeasuredProcess;
 
-SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_t pid,
-                                                 GError **error);
+SondeMeasuredProcess *sonde_measured_process_new(SondeRecording *recording, pid_t pid);
 void sonde_measured_process_free(SondeMeasuredProcess *process);
 
 // Takes the channel of the program that the process now runs: its first, or one after exec.
@@ -27,12 +26,18 @@ gboolean sonde_measured_process_is_outside(const SondeMeasuredProcess *process);
 // whether there is reason to call again soon.
 gboolean sonde_measured_process_poll(SondeMeasuredProcess *process, SondeOutsidePoll *poll);
 
+// Call just after a drain. Looks for what the preload has not entered, and appends a pid_t for each
+// child that has had its time to send a channel.
+void sonde_measured_process_search(SondeMeasuredProcess *process, GArray *children);
+
 // Whether a poll has found that it has ended, though its parent may not have collected it.
 gboolean sonde_measured_process_has_ended(const SondeMeasuredProcess *process);
 
 void sonde_measured_process_drain(SondeMeasuredProcess *process);
 void sonde_measured_process_look_for_waits(SondeMeasuredProcess *process, guint64 interval_ns);
-gboolean sonde_measured_process_flush(SondeMeasuredProcess *process, GError **error);
+
+// Returns FALSE while there is something that could not be written.
+gboolean sonde_measured_process_flush(SondeMeasuredProcess *process);
 
 // Takes what is left in the channel, and stops sampling in a process that still runs.
 void sonde_measured_process_finish(SondeMeasuredProcess *process);

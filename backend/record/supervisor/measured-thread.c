@@ -6,6 +6,7 @@ struct SondeMeasuredThread {
   SondeMeasuredImage *image;
   guint32 index; // In the measurement.
   guint32 root_mark;
+  pid_t tid;
   guint64 start_ns;
   guint64 surroundings_address;
   gboolean was_at_work; // When it was last located.
@@ -35,6 +36,23 @@ static void add_cpu_time(SondeMeasuredThread *self, guint64 time_ns, guint64 wei
   self->last_cpu_node = node;
 }
 
+static void emit_kernel_time(gpointer data, guint64 time_ns, guint64 weight_ns, guint32 node) {
+  SondeMeasuredThread *self = data;
+  guint32 in_user_code = self->last_cpu_node;
+  self->image->kernel_row_ns += node ? 0 : weight_ns;
+  add_cpu_time(self, time_ns, weight_ns,
+               node ? node : sonde_measured_thread_locate_row(self, SONDE_KERNEL_ROW));
+  self->last_cpu_node = in_user_code;
+}
+
+// The process's first thread may have ended.
+static SondeRemoteTarget *get_remote(const SondeMeasuredThread *self) {
+  SondeRemoteTarget *remote = sonde_measured_image_get_remote(self->image);
+  if (self->image->channel)
+    sonde_remote_target_use_thread(remote, self->tid);
+  return remote;
+}
+
 void sonde_measured_thread_add_sample(SondeMeasuredThread *self, const SondeSampleMessage *message,
                                       const SondeFrame *frames, gsize n_frames) {
   const SondeEvents *events = self->image->recording->events;
@@ -43,8 +61,16 @@ void sonde_measured_thread_add_sample(SondeMeasuredThread *self, const SondeSamp
     return;
   guint32 node = message->n_kept ? g_array_index(self->path, guint32, message->n_kept - 1) : 0;
   g_array_set_size(self->path, message->n_kept + n_frames);
+  // Deep recursion that begins anew at many places has thousands of new nodes in each sample.
+  enum { MANY_NODES = 1 << 19, FRAMES_AT_EACH_END = 32 };
+  gboolean is_shortened = n_frames > 4ul * FRAMES_AT_EACH_END &&
+                          sonde_measurement_writer_count_nodes(self->image->writer) > MANY_NODES;
+  self->image->n_shortened += is_shortened;
   for (gsize i = 0; i < n_frames; i++) {
-    node = sonde_measured_image_add_frame(self->image, node, frames[n_frames - 1 - i]);
+    if (!is_shortened || i < FRAMES_AT_EACH_END || n_frames - i <= FRAMES_AT_EACH_END)
+      node = sonde_measured_image_add_frame(self->image, node, frames[n_frames - 1 - i]);
+    else if (i == FRAMES_AT_EACH_END)
+      node = add_mark(self, node, SONDE_MARK_LEFT_OUT);
     g_array_index(self->path, guint32, message->n_kept + i) = node;
   }
   sonde_measured_thread_add_weight(self, message, node);
@@ -56,10 +82,14 @@ void sonde_measured_thread_add_weight(SondeMeasuredThread *self, const SondeSamp
   if (self->watch)
     sonde_wait_watch_note_running(self->watch, message->time_ns, message->cpu_ns);
   self->cpu_ns = message->cpu_ns;
+  if (!self->surroundings_address && self->image->channel && self->image->channel->paused)
+    return;
   if (self->kernel)
     sonde_kernel_time_report(
         self->kernel, message->time_ns - (message->event == SONDE_EVENT_CPU ? message->weight : 0),
         message->kernel_ns);
+  else if (message->kernel_ns)
+    emit_kernel_time(self, message->time_ns, message->kernel_ns, 0);
   if (!message->weight)
     return;
   if (message->event == SONDE_EVENT_CPU)
@@ -94,7 +124,8 @@ guint32 sonde_measured_thread_locate_mark(const SondeMeasuredThread *self, guint
 guint32 sonde_measured_thread_locate_row(const SondeMeasuredThread *self, const char *row) {
   SondeMeasurementWriter *writer = self->image->writer;
   guint32 module =
-      sonde_recording_add_module(self->image->recording, writer, SONDE_MODULE_REGION, row, NULL, 0);
+      sonde_recording_add_module(self->image->recording, writer,
+                                 &(SondeMappedModule){.kind = SONDE_MODULE_REGION, .path = row});
   return sonde_measurement_writer_add_node(writer, add_mark(self, 0, self->root_mark), module, 0);
 }
 
@@ -107,8 +138,8 @@ gboolean sonde_measured_thread_read_surroundings(const SondeMeasuredThread *self
                                                  SondeSurroundings *surroundings) {
   *surroundings = (SondeSurroundings){0};
   return !self->surroundings_address ||
-         sonde_remote_target_read(sonde_measured_image_get_remote(self->image),
-                                  self->surroundings_address, surroundings, sizeof *surroundings);
+         sonde_remote_target_read(get_remote(self), self->surroundings_address, surroundings,
+                                  sizeof *surroundings);
 }
 
 guint32 sonde_measured_thread_locate(SondeMeasuredThread *self, const SondeRegisters *registers,
@@ -123,7 +154,7 @@ guint32 sonde_measured_thread_locate(SondeMeasuredThread *self, const SondeRegis
     sonde_remote_target_read(image->remote, around.role.serial_address, &serial, sizeof serial);
   self->was_at_work = around.role.state == SONDE_MARK_OPENMP_WORK || around.held_locks[0];
   SondeFrame *frames = image->recording->frames;
-  gsize count = sonde_remote_target_unwind(image->remote, *registers, stack, frames, complete);
+  gsize count = sonde_remote_target_unwind(get_remote(self), *registers, stack, frames, complete);
 
   guint32 node = 0;
   for (gsize i = sonde_surroundings_list(&around, serial == around.role.serial,
@@ -139,8 +170,7 @@ guint32 sonde_measured_thread_locate(SondeMeasuredThread *self, const SondeRegis
 // A wait for a fast disk is over before its stack has been unwound, but not before it is copied.
 static guint32 locate(gpointer data, guint64 pc, guint64 sp) {
   SondeMeasuredThread *self = data;
-  SondeMemory *stack =
-      sonde_remote_target_copy_stack(sonde_measured_image_get_remote(self->image), sp);
+  SondeMemory *stack = sonde_remote_target_copy_stack(get_remote(self), sp);
   guint64 copied = stack->start;
   if (!sonde_wait_watch_has_stood_still(self->watch))
     return 0;
@@ -178,20 +208,11 @@ static guint32 locate_in_kernel(gpointer data, SondeStackCopy *copy) {
              : 0;
 }
 
-static void emit_kernel_time(gpointer data, guint64 time_ns, guint64 weight_ns, guint32 node) {
-  SondeMeasuredThread *self = data;
-  guint32 in_user_code = self->last_cpu_node;
-  self->image->kernel_row_ns += node ? 0 : weight_ns;
-  add_cpu_time(self, time_ns, weight_ns,
-               node ? node : sonde_measured_thread_locate_row(self, SONDE_KERNEL_ROW));
-  self->last_cpu_node = in_user_code;
-}
-
 static void watch_kernel_time(SondeMeasuredThread *self, pid_t tid) {
   static const SondeKernelSink sink = {locate_in_kernel, emit_kernel_time};
   SondeRecording *recording = self->image->recording;
   const SondeSettings *settings = &recording->events->settings;
-  if (self->image->channel && settings->ticks != SONDE_TICKS_ALL)
+  if (self->surroundings_address && settings->has_perf_clock && settings->ticks != SONDE_TICKS_ALL)
     self->kernel = sonde_kernel_time_new(tid, MAX(settings->cpu_period_ns, SONDE_USUAL_PERIOD_NS),
                                          recording->kernel_sample, &sink, self);
 }
@@ -223,6 +244,7 @@ SondeMeasuredThread *sonde_measured_thread_new(SondeMeasuredImage *image,
                                                const SondeThreadMessage *message) {
   SondeMeasuredThread *self = g_new0(SondeMeasuredThread, 1);
   self->image = image;
+  self->tid = (pid_t)message->tid;
   self->start_ns = message->time_ns - message->cpu_ns;
   self->index = sonde_measurement_writer_add_thread(image->writer, message->tid, self->start_ns);
   self->path = g_array_new(FALSE, FALSE, sizeof(guint32));
@@ -242,8 +264,9 @@ void sonde_measured_thread_stop_watching(SondeMeasuredThread *self, guint64 time
 
 void sonde_measured_thread_end(SondeMeasuredThread *self, const SondeThreadMessage *message) {
   sonde_measured_thread_stop_watching(self, message->time_ns);
-  if (message->cpu_ns && self->last_cpu_node)
-    add_cpu_time(self, message->time_ns, message->cpu_ns, self->last_cpu_node);
+  if (message->cpu_ns)
+    add_cpu_time(self, message->time_ns, message->cpu_ns,
+                 self->last_cpu_node ? self->last_cpu_node : locate_nowhere(self));
   sonde_measurement_writer_end_thread(self->image->writer, self->index, message->time_ns);
 }
 

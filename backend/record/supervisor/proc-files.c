@@ -1,6 +1,7 @@
 #include "proc-files.h"
 
 #include "../format/channel.h"
+#include "descriptor-limit.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,15 +14,21 @@ int sonde_proc_open(pid_t pid, pid_t tid, const char *name) {
   return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-gboolean sonde_proc_read(int fd, char *text, gsize room) {
-  gssize bytes = pread(fd, text, room - 1, 0);
+gboolean sonde_proc_file_read(SondeProcFile *self, char *text, gsize room) {
+  gboolean was_open = self->fd >= 0;
+  if (!was_open)
+    self->fd = sonde_proc_open(self->pid, self->tid, self->name);
+  gssize bytes = pread(self->fd, text, room - 1, 0);
   text[MAX(bytes, 0)] = 0;
+  if (!was_open && !sonde_descriptor_may_stay_open(self->fd))
+    sonde_proc_file_close(self);
   return bytes > 0;
 }
 
-void sonde_proc_close(int fd) {
-  if (fd >= 0)
-    close(fd);
+void sonde_proc_file_close(SondeProcFile *self) {
+  if (self->fd >= 0)
+    close(self->fd);
+  self->fd = -1;
 }
 
 char *sonde_proc_dup_text(pid_t id, const char *name, gsize *bytes) {
@@ -60,9 +67,14 @@ char *sonde_proc_dup_status(pid_t id, const char *key) {
   return sonde_proc_dup_field(path, key);
 }
 
-gboolean sonde_proc_read_clocks(int schedstat, SondeTaskClocks *clocks) {
+gboolean sonde_proc_maps_file(pid_t pid, const char *part) {
+  g_autofree char *map = sonde_proc_dup_text(pid, "maps", NULL);
+  return map && strstr(map, part);
+}
+
+gboolean sonde_proc_read_clocks(SondeProcFile *schedstat, SondeTaskClocks *clocks) {
   char text[80], *at = text;
-  if (!sonde_proc_read(schedstat, text, sizeof text))
+  if (!sonde_proc_file_read(schedstat, text, sizeof text))
     return FALSE;
   clocks->run_ns = g_ascii_strtoll(at, &at, 10);
   clocks->queued_ns = g_ascii_strtoll(at, &at, 10);
@@ -74,9 +86,8 @@ gboolean sonde_proc_read_stat(pid_t pid, pid_t tid, SondeTaskStat *stat) {
   // As proc(5) counts the fields.
   enum { PARENT = 4, START_TIME = 22, START_CODE = 26, START_STACK = 28 };
   char text[1024];
-  int fd = sonde_proc_open(pid, tid, "stat");
-  char *at = sonde_proc_read(fd, text, sizeof text) ? strrchr(text, ')') : NULL;
-  sonde_proc_close(fd);
+  g_auto(SondeProcFile) file = sonde_proc_file(pid, tid, "stat");
+  char *at = sonde_proc_file_read(&file, text, sizeof text) ? strrchr(text, ')') : NULL;
   if (!at || strlen(at) < strlen(") S"))
     return FALSE;
   char state = at[2];

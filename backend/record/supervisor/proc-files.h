@@ -4,10 +4,24 @@
 #include <glib.h>
 #include <sys/types.h>
 
-// A descriptor of a thread's file, or -1. Each `read` gets the file's text anew.
+// One of a thread's files.
+typedef struct {
+  pid_t pid, tid;
+  const char *name;
+  int fd; // Or -1.
+} SondeProcFile;
+
+static inline SondeProcFile sonde_proc_file(pid_t pid, pid_t tid, const char *name) {
+  return (SondeProcFile){pid, tid, name, -1};
+}
+
+// Gets the file's text anew. It stays open for the next time while descriptors are plenty.
+gboolean sonde_proc_file_read(SondeProcFile *file, char *text, gsize room);
+void sonde_proc_file_close(SondeProcFile *file);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeProcFile, sonde_proc_file_close)
+
+// A descriptor of it, or -1.
 int sonde_proc_open(pid_t pid, pid_t tid, const char *name);
-gboolean sonde_proc_read(int fd, char *text, gsize room);
-void sonde_proc_close(int fd);
 
 // These give NULL for a file that cannot be read. `id` is that of a process or of a thread.
 char *sonde_proc_dup_text(pid_t id, const char *name, gsize *bytes);
@@ -17,13 +31,16 @@ GStrv sonde_proc_dup_words(pid_t id, const char *name); // Of cmdline or environ
 char *sonde_proc_dup_field(const char *path, const char *key);
 char *sonde_proc_dup_status(pid_t id, const char *key);
 
+// Whether a process has mapped a file whose path holds `part`.
+gboolean sonde_proc_maps_file(pid_t pid, const char *part);
+
 // From schedstat. While the thread is on a processor or queued for one, these lag.
 typedef struct {
   gint64 run_ns, queued_ns, n_dispatches;
 } SondeTaskClocks;
 
 // Fails for a thread that has ended, or has not yet run.
-gboolean sonde_proc_read_clocks(int schedstat, SondeTaskClocks *clocks);
+gboolean sonde_proc_read_clocks(SondeProcFile *schedstat, SondeTaskClocks *clocks);
 
 typedef struct {
   char state;

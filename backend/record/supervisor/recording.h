@@ -19,7 +19,15 @@ typedef struct {
   guint64 kernel_sample[(64 << 10) / sizeof(guint64)]; // Scratch, for while a message is in use.
 } SondeRecording;
 
+typedef struct {
+  SondeModuleKind kind;
+  const char *path; // As the process knows it.
+  pid_t pid;
+  guint64 address; // Of its header there.
+  const guint8 *build_id;
+  gsize build_id_bytes;
+} SondeMappedModule;
+
 // Completes the description of a module that a process has loaded, and adds it to `writer`.
 guint32 sonde_recording_add_module(SondeRecording *recording, SondeMeasurementWriter *writer,
-                                   SondeModuleKind kind, const char *path, const guint8 *build_id,
-                                   gsize build_id_bytes);
+                                   const SondeMappedModule *mapped);

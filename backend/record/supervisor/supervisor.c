@@ -15,9 +15,10 @@ struct SondeSupervisor {
   SondeRecording recording;
   gint64 rank;
   GHashTable *processes; // By pid.
+  GPtrArray *ended;      // Processes whose files are not yet whole.
   SondeRecordResult *result;
   guint64 attached_ticks; // Processes that began before this are older than the recording.
-  guint64 look_period_ns, next_look_ns, next_flush_ns;
+  guint64 look_period_ns, next_look_ns, next_search_ns, next_flush_ns;
   guint64 poll_period_ns, next_poll_ns; // The latter is 0 while nothing is measured from outside.
 };
 
@@ -33,6 +34,7 @@ SondeSupervisor *sonde_supervisor_new(const SondeEvents *events, const char *fol
   self->rank = rank;
   self->processes =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sonde_measured_process_free);
+  self->ended = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_measured_process_free);
   self->result = result;
   result->files = g_ptr_array_new_with_free_func(g_free);
   self->look_period_ns = events->wait_period_ns;
@@ -43,6 +45,7 @@ SondeSupervisor *sonde_supervisor_new(const SondeEvents *events, const char *fol
 
 void sonde_supervisor_free(SondeSupervisor *self, guint64 patience_ns) {
   g_hash_table_unref(self->processes);
+  g_ptr_array_unref(self->ended);
   sonde_stopper_free(self->recording.stopper, patience_ns);
   g_free(self->recording.measurements);
   g_free(self->recording.preload);
@@ -64,6 +67,7 @@ void sonde_supervisor_describe(SondeSupervisor *self, const SondeSubject *subjec
                                   {"counts_io", settings->counts_io ? "1" : NULL},
                                   {"counts_calls", settings->counts_calls ? "1" : NULL},
                                   {"measures_gpu", settings->measures_gpu ? "1" : NULL},
+                                  {"perf_clock", settings->has_perf_clock ? "1" : NULL},
                                   {"note.subject", subject->note}};
   for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
     if (facts[i][1])
@@ -82,12 +86,11 @@ static GError **get_trouble(SondeSupervisor *self) {
   return self->result->trouble ? NULL : &self->result->trouble;
 }
 
-// NULL after trouble.
 static SondeMeasuredProcess *get_process(SondeSupervisor *self, pid_t pid) {
   SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
-  if (process || self->result->trouble ||
-      !(process = sonde_measured_process_new(&self->recording, pid, get_trouble(self))))
+  if (process)
     return process;
+  process = sonde_measured_process_new(&self->recording, pid);
   g_hash_table_insert(self->processes, GINT_TO_POINTER(pid), process);
   const char *path = sonde_measurement_writer_get_path(sonde_measured_process_get_writer(process));
   g_ptr_array_add(self->result->files, g_path_get_basename(path));
@@ -96,33 +99,41 @@ static SondeMeasuredProcess *get_process(SondeSupervisor *self, pid_t pid) {
 }
 
 static void close_file(SondeSupervisor *self, SondeMeasuredProcess *process) {
-  sonde_measured_process_flush(process, get_trouble(self));
+  sonde_measured_process_flush(process);
   sonde_measurement_writer_close(sonde_measured_process_get_writer(process), get_trouble(self));
 }
 
 void sonde_supervisor_add_channel(SondeSupervisor *self, pid_t pid, SondeChannel *channel,
                                   guint32 capacity) {
-  SondeMeasuredProcess *process = get_process(self, pid);
-  if (process) {
-    sonde_measured_process_enter(process, channel, capacity, self->rank);
-  } else {
-    channel->paused = TRUE;
-    sonde_channel_close(channel, capacity);
-  }
+  sonde_measured_process_enter(get_process(self, pid), channel, capacity, self->rank);
 }
 
 // A process may have Sonde itself among its descendants.
-void sonde_supervisor_adopt(SondeSupervisor *self, pid_t pid) {
+static void adopt(SondeSupervisor *self, pid_t pid, SondeThreadAge age) {
   SondeMeasuredProcess *process = g_hash_table_lookup(self->processes, GINT_TO_POINTER(pid));
   SondeTaskStat stat;
   if ((process && sonde_measured_process_is_outside(process)) || pid == getpid() ||
-      pid == getppid() || !sonde_proc_read_stat(pid, pid, &stat) ||
-      !(process = get_process(self, pid)))
+      pid == getppid() || !sonde_proc_read_stat(pid, pid, &stat))
     return;
   sonde_measured_process_enter_from_outside(
-      process,
-      stat.start_ticks < self->attached_ticks ? SONDE_THREAD_IS_OLDER : SONDE_THREAD_IS_NEW,
+      get_process(self, pid), stat.start_ticks < self->attached_ticks ? SONDE_THREAD_IS_OLDER : age,
       self->rank);
+}
+
+void sonde_supervisor_adopt(SondeSupervisor *self, pid_t pid) {
+  adopt(self, pid, SONDE_THREAD_IS_NEW);
+}
+
+// One that has gained privileges cannot be read.
+static void adopt_unknown(SondeSupervisor *self, const GArray *pids, SondeThreadAge age) {
+  for (guint i = 0; i < pids->len; i++) {
+    pid_t pid = g_array_index(pids, pid_t, i);
+    SondeTaskStat stat;
+    if (!g_hash_table_contains(self->processes, GINT_TO_POINTER(pid)) &&
+        (age != SONDE_THREAD_IS_STRAY ||
+         (sonde_proc_find_live_thread(pid, &stat) && stat.first_sp)))
+      adopt(self, pid, age);
+  }
 }
 
 void sonde_supervisor_attach(SondeSupervisor *self, pid_t pid) {
@@ -144,8 +155,18 @@ static gboolean drain_process(gpointer pid, gpointer process, gpointer data) {
     return FALSE;
   }
   sonde_measured_process_finish(process);
-  close_file(data, process);
+  SondeSupervisor *self = data;
+  g_ptr_array_add(self->ended, process);
   return TRUE;
+}
+
+// What a full disk has refused is tried again.
+static void close_ended(SondeSupervisor *self, guint first) {
+  for (guint i = self->ended->len; i-- > first;)
+    if (sonde_measured_process_flush(self->ended->pdata[i])) {
+      close_file(self, self->ended->pdata[i]);
+      g_ptr_array_remove_index_fast(self->ended, i);
+    }
 }
 
 // Lest a periodic program be always seen in the same phase.
@@ -157,8 +178,10 @@ static guint64 vary(guint64 period_ns) {
 // many threads the polls grow rarer, but not so rare that a ring overflows.
 static void poll_from_outside(SondeSupervisor *self, guint64 now_ns) {
   enum { REST_TO_WORK_RATIO = 10, PERIODS_IN_RING = 3, LEAST_PERIOD_NS = 200000 };
-  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(pid_t));
-  SondeOutsidePoll poll = {self->poll_period_ns, found};
+  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(pid_t)),
+                    children = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  SondeOutsidePoll poll = {
+      .interval_ns = self->poll_period_ns, .children = children, .programs = found};
   guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   gboolean is_wanted = FALSE;
   GHashTableIter processes;
@@ -167,6 +190,7 @@ static void poll_from_outside(SondeSupervisor *self, guint64 now_ns) {
     is_wanted |= sonde_measured_process_poll(process, &poll);
   for (guint i = 0; i < found->len; i++)
     sonde_supervisor_adopt(self, g_array_index(found, pid_t, i));
+  adopt_unknown(self, children, SONDE_THREAD_IS_NEW);
   guint64 rest_ns = (sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_TO_WORK_RATIO;
   const SondeSettings *settings = &self->recording.events->settings;
   guint64 wanted_ns = poll.is_loading        ? 0
@@ -197,8 +221,22 @@ static void look_for_waits(SondeSupervisor *self, guint64 now_ns) {
   self->next_look_ns = now_ns + vary(self->look_period_ns);
 }
 
-static gboolean flush_process(gpointer, gpointer process, gpointer data) {
-  return !sonde_measured_process_flush(process, get_trouble(data));
+static void search_process(gpointer, gpointer process, gpointer children) {
+  sonde_measured_process_search(process, children);
+}
+
+static void search_for_strays(SondeSupervisor *self, guint64 now_ns) {
+  enum { REST_TO_WORK_RATIO = 300 };
+  guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  g_hash_table_foreach(self->processes, search_process, children);
+  guint64 rest_ns = (sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_TO_WORK_RATIO;
+  adopt_unknown(self, children, SONDE_THREAD_IS_STRAY);
+  self->next_search_ns = now_ns + CLAMP(rest_ns, DRAIN_PERIOD_NS / 2, 2ull * FLUSH_PERIOD_NS);
+}
+
+static void flush_process(gpointer, gpointer process, gpointer) {
+  sonde_measured_process_flush(process);
 }
 
 // Samples are taken before each look, to keep the order of time.
@@ -206,13 +244,18 @@ guint64 sonde_supervisor_work(SondeSupervisor *self) {
   sonde_stopper_serve(self->recording.stopper);
   guint64 now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
   if (now_ns >= self->next_poll_ns) {
-    g_hash_table_foreach_remove(self->processes, drain_process, self);
+    guint n_unwritten = self->ended->len;
+    g_hash_table_foreach_steal(self->processes, drain_process, self);
+    close_ended(self, n_unwritten);
+    if (now_ns >= self->next_search_ns)
+      search_for_strays(self, now_ns);
     poll_from_outside(self, now_ns);
     sonde_stopper_serve(self->recording.stopper);
     if (now_ns + (self->next_poll_ns ? self->poll_period_ns / 2 : 0) >= self->next_look_ns)
       look_for_waits(self, now_ns);
     if (now_ns >= self->next_flush_ns) {
-      g_hash_table_foreach_remove(self->processes, flush_process, self);
+      g_hash_table_foreach(self->processes, flush_process, NULL);
+      close_ended(self, 0);
       self->next_flush_ns = now_ns + FLUSH_PERIOD_NS;
     }
   }
@@ -241,4 +284,6 @@ void sonde_supervisor_finish(SondeSupervisor *self, pid_t first, const SondeProg
     }
     close_file(self, process);
   }
+  for (guint i = 0; i < self->ended->len; i++)
+    close_file(self, self->ended->pdata[i]);
 }

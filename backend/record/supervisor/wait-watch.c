@@ -7,7 +7,7 @@ struct SondeWaitWatch {
   const SondeWaitSink *sink;
   gpointer data;
   pid_t pid, tid;
-  int clocks_fd, position_fd;
+  SondeProcFile clocks_file, position_file;
   gboolean has_looked, expects_stops;
   gint64 start_ns, interval_ns;
 
@@ -30,16 +30,16 @@ static gboolean is_in_state(const SondeWaitWatch *self, const char *states) {
   return sonde_proc_read_stat(self->pid, self->tid, &stat) && strchr(states, stat.state);
 }
 
-gboolean sonde_wait_watch_has_stood_still(const SondeWaitWatch *self) {
+gboolean sonde_wait_watch_has_stood_still(SondeWaitWatch *self) {
   SondeTaskClocks clocks;
-  return sonde_proc_read_clocks(self->clocks_fd, &clocks) &&
+  return sonde_proc_read_clocks(&self->clocks_file, &clocks) &&
          !memcmp(&clocks, &self->new_clocks, sizeof clocks);
 }
 
 // The position is "running", or a system call with its arguments and then the two registers.
-static guint32 find_node(const SondeWaitWatch *self) {
+static guint32 find_node(SondeWaitWatch *self) {
   char text[256];
-  if (!sonde_proc_read(self->position_fd, text, sizeof text))
+  if (!sonde_proc_file_read(&self->position_file, text, sizeof text))
     return is_in_state(self, "SDTt") && sonde_wait_watch_has_stood_still(self)
                ? self->sink->locate_nowhere(self->data)
                : 0;
@@ -86,9 +86,8 @@ static void begin_wait(SondeWaitWatch *self, guint32 node, gint64 since_look_ns)
 static gboolean has_blocked_again(SondeWaitWatch *self) {
   static const char label[] = "\nvoluntary_ctxt_switches:";
   char text[8192];
-  int fd = sonde_proc_open(self->pid, self->tid, "status");
-  const char *line = sonde_proc_read(fd, text, sizeof text) ? strstr(text, label) : NULL;
-  sonde_proc_close(fd);
+  g_auto(SondeProcFile) status = sonde_proc_file(self->pid, self->tid, "status");
+  const char *line = sonde_proc_file_read(&status, text, sizeof text) ? strstr(text, label) : NULL;
   if (!line)
     return TRUE;
   gint64 before = self->n_blockings, count = g_ascii_strtoll(line + strlen(label), NULL, 10);
@@ -129,12 +128,8 @@ static void account(SondeWaitWatch *self, const SondeTaskClocks *clocks, gint64 
 }
 
 void sonde_wait_watch_look(SondeWaitWatch *self, guint64 interval_ns, gboolean paused) {
-  if (!self->has_looked && self->clocks_fd < 0) {
-    self->clocks_fd = sonde_proc_open(self->pid, self->tid, "schedstat");
-    self->position_fd = self->clocks_fd < 0 ? -1 : sonde_proc_open(self->pid, self->tid, "syscall");
-  }
   SondeTaskClocks clocks;
-  if (!sonde_proc_read_clocks(self->clocks_fd, &clocks))
+  if (!sonde_proc_read_clocks(&self->clocks_file, &clocks))
     return;
   gint64 now_ns = (gint64)sonde_clock_ns(CLOCK_MONOTONIC);
   self->interval_ns = (gint64)interval_ns;
@@ -180,8 +175,8 @@ SondeWaitWatch *sonde_wait_watch_new(pid_t pid, pid_t tid, guint64 time_ns, guin
                            .data = data,
                            .pid = pid,
                            .tid = tid,
-                           .clocks_fd = -1,
-                           .position_fd = -1,
+                           .clocks_file = sonde_proc_file(pid, tid, "schedstat"),
+                           .position_file = sonde_proc_file(pid, tid, "syscall"),
                            .start_ns = (gint64)time_ns,
                            .time_ns = (gint64)time_ns,
                            .clocks.run_ns = (gint64)cpu_ns};
@@ -199,7 +194,7 @@ void sonde_wait_watch_end(SondeWaitWatch *self, guint64 time_ns) {
   gint64 unseen_ns = MIN(self->debt_ns + MIN(self->unblocked_ns, 0), self->earlier_debt_ns);
   if (self->has_looked && unseen_ns > 2 * self->interval_ns)
     send_to_nowhere(self, unseen_ns);
-  sonde_proc_close(self->clocks_fd);
-  sonde_proc_close(self->position_fd);
+  sonde_proc_file_close(&self->clocks_file);
+  sonde_proc_file_close(&self->position_file);
   g_free(self);
 }

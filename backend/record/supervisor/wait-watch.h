@@ -26,7 +26,7 @@ void sonde_wait_watch_end(SondeWaitWatch *watch, guint64 time_ns);
 void sonde_wait_watch_look(SondeWaitWatch *watch, guint64 interval_ns, gboolean paused);
 
 // During a look: whether the thread has not run since it began.
-gboolean sonde_wait_watch_has_stood_still(const SondeWaitWatch *watch);
+gboolean sonde_wait_watch_has_stood_still(SondeWaitWatch *watch);
 
 // The thread was seen running. A wait before that is emitted now, to keep the order of time.
 void sonde_wait_watch_note_running(SondeWaitWatch *watch, guint64 time_ns, guint64 cpu_ns);

@@ -32,6 +32,16 @@ static inline uint64_t sonde_arch_read_context(const ucontext_t *context, uint64
   return context->uc_mcontext.pc;
 }
 
+// The kernel points the frame pointer above the signal's frame.
+static inline const ucontext_t *sonde_arch_guess_signal_entry(const ucontext_t *context,
+                                                              uint64_t *number) {
+  enum { MOST_EXTRA_BYTES = 1 << 18 };
+  const mcontext_t *machine = &context->uc_mcontext;
+  const ucontext_t *saved = (const ucontext_t *)(machine->sp + sizeof(siginfo_t));
+  *number = machine->regs[0];
+  return machine->regs[29] - (uint64_t)(saved + 1) < MOST_EXTRA_BYTES ? saved : NULL;
+}
+
 // asm/perf_regs.h numbers them as DWARF does.
 #define SONDE_PERF_REGISTERS ((1ull << (SONDE_REGISTER_PC + 1)) - 1)
 static inline uint64_t sonde_arch_read_perf_registers(const uint64_t *sampled,

@@ -34,6 +34,16 @@ static inline uint64_t sonde_arch_read_context(const ucontext_t *context, uint64
   return context->uc_mcontext.gregs[REG_RIP];
 }
 
+// If these may be the registers with which the kernel enters a handler: the context that it has
+// saved, and the signal's number. Otherwise NULL.
+static inline const ucontext_t *sonde_arch_guess_signal_entry(const ucontext_t *context,
+                                                              uint64_t *number) {
+  const greg_t *registers = context->uc_mcontext.gregs;
+  *number = registers[REG_RDI];
+  return registers[REG_RDX] == registers[REG_RSP] + 8 ? (const ucontext_t *)registers[REG_RDX]
+                                                      : NULL;
+}
+
 // All but the flags and the segments, in the order of asm/perf_regs.h.
 #define SONDE_PERF_REGISTERS 0xff01ff
 static inline uint64_t sonde_arch_read_perf_registers(const uint64_t *sampled,

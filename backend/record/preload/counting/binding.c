@@ -168,6 +168,8 @@ void *sonde_bind_or_exit(SondeBinding *binding, const void *caller) {
 SONDE_EXPORT int dlclose(void *handle) {
   sonde_copied_paths_hold();
   sonde_process.n_unloads++;
+  for (SondeThread *thread = sonde_threads_get_first(); thread; thread = thread->next)
+    SONDE_TELL_INSTRUMENTS(forget_code, thread);
   int result = SONDE_NEXT(dlclose)(handle);
   sonde_process.n_unloads++;
   sonde_copied_paths_release();

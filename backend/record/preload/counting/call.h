@@ -11,12 +11,25 @@ typedef struct {
   uint64_t sp;            // The caller's.
 } SondeOrigin;
 
+// Transfers of one kind, subject and size class.
+typedef struct {
+  uint8_t kind;
+  uint32_t subject, count;
+  int64_t bytes; // Of all, or negative for none.
+} SondeCallTransfer;
+
+typedef struct {
+  uint32_t count;
+  SondeCallTransfer all[32];
+} SondeCallTransfers;
+
 typedef struct {
   SondeOrigin origin;
   const void *function; // The wrapped one, which ends the call path, or NULL.
   uint64_t start_ns, end_ns;
   uint32_t node;
   bool is_counted;
+  SondeCallTransfers *transfers; // If not NULL, it gets all that is counted.
 } SondeCall;
 
 // Only in the wrapper itself.
@@ -29,6 +42,13 @@ static inline const void *sonde_origin_get_caller(SondeOrigin origin) {
 static inline uint64_t sonde_now_ns(void) {
   return sonde_clock_ns(CLOCK_MONOTONIC);
 }
+
+// Finds its node now, which otherwise waits until it is counted.
+void sonde_call_locate(SondeCall *call);
+
+// Adds to the call's `transfers` alone.
+void sonde_call_note_transfer(SondeCall *call, SondeTallyKind kind, uint32_t subject,
+                              int64_t bytes);
 
 // The first tally of a call gets the call itself and its time. `bytes` is that of one transfer, or
 // negative for none. Returns the index of the account.
@@ -50,4 +70,3 @@ static inline SondeNest sonde_nest_enter(SondeNest *nest, const uint64_t *record
 
 // Whether a frame of the calling thread lies inside that call.
 bool sonde_nest_holds(const SondeNest *nest, const void *frame);
-bool sonde_is_inside_mpi(const void *frame);

@@ -8,11 +8,19 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+atomic_bool sonde_new_pages_are_locked;
+
 // Allocators and network libraries wrap mmap.
 void *sonde_map_pages(size_t bytes) {
   int program_errno = errno;
-  long address = syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  // A mapping that has been unlocked stays so as it grows.
+  size_t first_bytes = sonde_new_pages_are_locked ? (size_t)getpagesize() : bytes;
+  long address = syscall(SYS_mmap, NULL, first_bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (address != -1 && first_bytes != bytes) {
+    syscall(SYS_munlock, address, first_bytes);
+    address = syscall(SYS_mremap, address, first_bytes, bytes, MREMAP_MAYMOVE);
+  }
   errno = program_errno;
   return address == -1 ? NULL : (void *)address;
 }

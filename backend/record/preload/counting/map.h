@@ -2,6 +2,7 @@
 // knows of. For one thread at a time.
 #pragma once
 
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,7 +14,9 @@ typedef struct {
   uint64_t *words; // A key and its values in each slot.
 } SondeMap;
 
-// Zeroed, or NULL. Keeps errno.
+extern atomic_bool sonde_new_pages_are_locked; // The program has asked mlockall for that.
+
+// Zeroed and not locked, or NULL. Keeps errno.
 void *sonde_map_pages(size_t bytes);
 
 // A key for two words. It is taken to differ wherever they do.

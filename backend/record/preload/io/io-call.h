@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../counting/binding.h"
-#include "../counting/call.h"
+#include "../mpi/mpi-thread.h"
 #include "file-names.h"
 
 // The C library's `name`, as `real_name`. It is looked up as the library loads: later, a signal

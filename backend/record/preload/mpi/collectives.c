@@ -2,6 +2,7 @@
 #include "requests.h"
 
 #include "../../launch/loadability.h"
+#include "mpi-thread.h"
 
 static int64_t read_count(const SondeMpiCall *call, unsigned place, int index) {
   SondeWord array = call->arguments[place];
@@ -54,7 +55,11 @@ void sonde_mpi_join(SondeMpiCall *call) {
     return;
   SondeMpiGroup group = row->comm ? sonde_mpi_get_comm(sonde_mpi_get_handle(call, row->comm))
                                   : sonde_mpi_get_window(sonde_mpi_get_handle(call, row->window));
-  sonde_mpi_count_collective(&group);
+  if (sonde_mpi_thread_get())
+    sonde_mpi_bypass_number_collectives(&sonde_mpi_thread_get()->bypass);
+  sonde_mpi_count_collectives(&group, 1);
+  call->group = group.handle;
+  call->may_be_bypassed = !row->result && !row->is_persistent;
   sonde_stay_note_arrival(group.id, group.n_collectives, call->base.start_ns);
   if (row->result)
     sonde_mpi_add_child(&group, sonde_mpi_read_handle(call->arguments[row->result], 0));
@@ -82,6 +87,9 @@ void sonde_mpi_finalize(SondeMpiCall *call) {
   call->awaited.group = SONDE_WORLD_GROUP;
   call->awaited.number = INT64_MAX;
   sonde_mpi_pass_on(call);
+  if (sonde_mpi_thread_get())
+    sonde_mpi_bypass_settle(&sonde_mpi_thread_get()->bypass);
+  sonde_mpi_settle_requests(call);
   sonde_stay_note_arrival(call->awaited.group, call->awaited.number, call->base.start_ns);
 }
 
@@ -104,7 +112,8 @@ void sonde_mpi_spawn(SondeMpiCall *call) {
 void sonde_mpi_access(SondeMpiCall *call) {
   const SondeMpiRow *row = call->row;
   int target = sonde_mpi_get_int(call, row->destination);
-  if (!sonde_mpi_pass_on(call) || target == sonde_mpi.abi.proc_null)
+  call->may_be_bypassed = sonde_mpi_pass_on(call);
+  if (!call->may_be_bypassed || target == sonde_mpi.abi.proc_null)
     return;
   SondeMpiGroup window = sonde_mpi_get_window(sonde_mpi_get_handle(call, row->window));
   uint32_t peer = sonde_mpi_find_peer(&window, target);

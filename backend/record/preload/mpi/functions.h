@@ -12,10 +12,10 @@ SEND_MODE(Bsend, Ibsend)
 SEND_MODE(Ssend, Issend)
 SEND_MODE(Rsend, Irsend)
 LARGE(Recv, sonde_mpi_exchange, .source = 4, .comm = 6, .status = 7)
-LARGE(Irecv, sonde_mpi_exchange, .source = 4, .comm = 6, .request = 7)
-LARGE(Recv_init, sonde_mpi_exchange, .source = 4, .comm = 6, .request = 7, .is_persistent = true)
+LARGE(Irecv, sonde_mpi_exchange, .posted_count = 2, .source = 4, .comm = 6, .request = 7)
+LARGE(Recv_init, sonde_mpi_exchange, .posted_count = 2, .source = 4, .comm = 6, .request = 7, .is_persistent = true)
 LARGE(Mrecv, sonde_mpi_exchange, .status = 5, .is_matched = true)
-LARGE(Imrecv, sonde_mpi_exchange, .request = 5, .is_matched = true)
+LARGE(Imrecv, sonde_mpi_exchange, .posted_count = 2, .request = 5, .is_matched = true)
 
 #define SEND_AND_RECEIVE(name, ...) \
   LARGE(name, sonde_mpi_exchange, .count = 2, .type = 3, .destination = 4, .tag = 5, __VA_ARGS__)
@@ -25,7 +25,8 @@ SEND_AND_RECEIVE(Sendrecv_replace, .source = 6, .comm = 8, .status = 9)
 SEND_AND_RECEIVE(Isendrecv_replace, .posted_count = 2, .source = 6, .comm = 8, .request = 9)
 FUNCTION(Psend_init, sonde_mpi_exchange, .partitions = 2, .count = 3, .type = 4, .destination = 5,
          .tag = 6, .comm = 7, .request = 9, .is_persistent = true)
-FUNCTION(Precv_init, sonde_mpi_exchange, .source = 5, .comm = 7, .request = 9, .is_persistent = true)
+FUNCTION(Precv_init, sonde_mpi_exchange, .partitions = 2, .posted_count = 3, .source = 5,
+         .comm = 7, .request = 9, .is_persistent = true)
 
 FUNCTION(Probe, sonde_mpi_probe, .source = 1, .comm = 3, .status = 4)
 FUNCTION(Iprobe, sonde_mpi_probe, .source = 1, .comm = 3, .flag = 4, .status = 5)
@@ -136,7 +137,7 @@ MANAGE(read_all_end, .file = 1) MANAGE(read_ordered_end, .file = 1) MANAGE(read_
 MANAGE(write_all_end, .file = 1) MANAGE(write_ordered_end, .file = 1) MANAGE(write_at_all_end, .file = 1)
 
 // Only their calls and their time count.
-#define TIMED(name) FUNCTION(name, NULL)
+#define TIMED(name) FUNCTION(name, sonde_mpi_time)
 TIMED(Init) TIMED(Init_thread)  TIMED(Cancel) TIMED(Request_get_status) TIMED(Buffer_detach)
 TIMED(Pready) TIMED(Pready_range) TIMED(Pready_list) TIMED(Parrived)
 TIMED(Comm_idup) TIMED(Comm_create_group)

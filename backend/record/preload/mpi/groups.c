@@ -101,16 +101,20 @@ SondeMpiGroup sonde_mpi_recall_comm(SondeMpiHandle comm, uint32_t serial) {
   return group.serial == serial ? group : (SondeMpiGroup){0};
 }
 
-void sonde_mpi_count_collective(SondeMpiGroup *group) {
+void sonde_mpi_count_collectives(SondeMpiGroup *group, uint32_t count) {
   sonde_lock(&lock);
   SondeMpiGroup *known = sonde_map_find(&groups, group->handle);
-  group->n_collectives = known ? ++known->n_collectives : 0;
+  group->n_collectives = known ? (known->n_collectives += count) : 0;
   sonde_unlock(&lock);
 }
 
 void sonde_mpi_add_child(const SondeMpiGroup *parent, SondeMpiHandle child) {
+  sonde_lock(&lock);
+  SondeMpiGroup *known = sonde_map_find(&groups, parent->handle);
+  uint64_t number = known ? ++known->n_children : 0;
+  sonde_unlock(&lock);
   if (child != sonde_mpi.abi.comm_null)
-    add_comm(child, sonde_mix(parent->id, parent->n_collectives));
+    add_comm(child, sonde_mix(parent->id, number));
 }
 
 void sonde_mpi_forget_group(SondeMpiHandle handle) {

@@ -10,7 +10,7 @@ typedef struct {
   uint32_t serial;   // Tells it from an earlier one with its handle.
   int rank, n_peers; // The peers are the other group, if there are two.
   bool is_inter, is_window;
-  uint64_t n_collectives;
+  uint64_t n_collectives, n_children;
 } SondeMpiGroup;
 
 SondeMpiGroup sonde_mpi_get_comm(SondeMpiHandle comm);
@@ -19,10 +19,10 @@ SondeMpiGroup sonde_mpi_get_window(SondeMpiHandle window);
 // All zero where it has been freed since.
 SondeMpiGroup sonde_mpi_recall_comm(SondeMpiHandle comm, uint32_t serial);
 
-// Counts one more collective, in `group` too.
-void sonde_mpi_count_collective(SondeMpiGroup *group);
+// Counts more collectives, in `group` too.
+void sonde_mpi_count_collectives(SondeMpiGroup *group, uint32_t count);
 
-// The parent's last collective has made it.
+// A collective of the parent's has made it.
 void sonde_mpi_add_child(const SondeMpiGroup *parent, SondeMpiHandle child);
 void sonde_mpi_forget_group(SondeMpiHandle handle);
 

@@ -2,9 +2,11 @@
 
 #include "../counting/bookkeeper.h"
 #include "../counting/spin-lock.h"
+#include "bypass.h"
 
 // Messages of one communicator and tag keep their order. Those of one lane nearly do.
 enum { LANE_BITS = 4, FIRST_KEPT = 256, BURST = 16, MOST_KEPT = 1 << 16 };
+enum { MOST_KEPT_OF_ALL = 2000000 };
 
 static atomic_bool lock;
 static SondeMap numbers = {1};
@@ -27,7 +29,9 @@ static void keep_end(const SondeMpiCall *call, const SondeMpiRequest *message) {
   bool is_send = message->kind == SONDE_TALLY_SEND;
   uint64_t lane = sonde_mix(message->comm_id, message->tag) >> (64 - LANE_BITS);
   uint64_t number = take_number(((uint64_t)message->peer << LANE_BITS | lane) << 1 | is_send);
-  if (!is_chosen(number) || !sonde_process_is_counting() || n_kept >= MOST_KEPT)
+  bool keeps_all = sonde_process.settings.mpi == SONDE_MPI_EXACT;
+  if ((keeps_all ? n_kept >= MOST_KEPT_OF_ALL : !is_chosen(number) || n_kept >= MOST_KEPT) ||
+      !sonde_process_is_counting())
     return;
   n_kept++;
   uint64_t time_ns = is_send ? call->base.start_ns : call->base.end_ns;
@@ -43,7 +47,8 @@ void sonde_mpi_count_message(SondeMpiCall *call, const SondeMpiRequest *message)
   sonde_call_count(&call->base, message->kind, message->peer, message->bytes);
   if (message->kind == SONDE_TALLY_SEND)
     sonde_stay_note_arrival(0, 0, call->base.start_ns);
-  if (message->peer)
+  // Once a message has been missed, the two sides would number the rest differently.
+  if (message->peer && !sonde_mpi_has_missed_messages)
     keep_end(call, message);
 }
 

@@ -1,5 +1,6 @@
 // Counts point-to-point messages, and keeps the two ends of some for the timeline. Sender and
-// receiver number them alike, and so choose the same ones: the first, and ever fewer after that.
+// receiver number them alike, and so choose the same ones: the first, and ever fewer after that,
+// or with exact counting all.
 #pragma once
 
 #include "requests.h"

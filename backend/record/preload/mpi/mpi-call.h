@@ -23,7 +23,7 @@ typedef struct {
   uint8_t comm, window, file;
   uint8_t count, counts, type, types, partitions;
   uint8_t own_count, own_counts, own_type, own_types; // What stands for those under MPI_IN_PLACE.
-  uint8_t posted_count; // Of a receive whose status MPICH leaves unset. Its type comes next.
+  uint8_t posted_count;                               // Of a receive. Its type comes next.
   uint8_t destination, source, tag, root;
   uint8_t request, n_requests, status, flag, index, indices;
   uint8_t result, name, operation;
@@ -36,9 +36,11 @@ typedef struct {
 struct SondeMpiCall {
   SondeCall base;
   const SondeMpiRow *row;
-  bool is_large; // Its counts are MPI_Count.
-  // Not NULL if it has been passed on already, and timed by ticks: its requests as they were.
-  const SondeMpiHandle *polled;
+  bool is_large;        // Its counts are MPI_Count.
+  bool may_be_bypassed; // Later calls like it need not be seen. Its action says so.
+  bool touches_messages;
+  SondeMpiHandle group; // Of a collective.
+  SondeOpenCall *open_call;
   SondeWord result;
   SondeAwaited awaited;
   SondeWord arguments[1 + SONDE_MAX_ARGUMENTS];
@@ -68,6 +70,8 @@ static inline int64_t sonde_mpi_get_bytes(const SondeMpiCall *call) {
                            sonde_mpi_get_handle(call, call->row->type));
 }
 
+// For a call that has only a count and a time.
+SondeMpiAction sonde_mpi_time;
 // In point-to-point.c.
 SondeMpiAction sonde_mpi_exchange, sonde_mpi_probe;
 // In requests.c.

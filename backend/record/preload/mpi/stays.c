@@ -1,6 +1,7 @@
 #include "stays.h"
 
 #include "../counting/bookkeeper.h"
+#include "mpi-thread.h"
 
 enum { LEAST_QUANTUM_NS = 4000000, QUANTA_IN_RUN = 1024, MOST_QUANTA_IN_STAY = 16 };
 
@@ -44,8 +45,8 @@ void sonde_stay_add(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
   add(self, start_ns, end_ns, end_ns - start_ns, true, awaited);
 }
 
-void sonde_stay_add_ticks(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
-                          const SondeAwaited *awaited) {
+void sonde_stay_add_sampled(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
+                            const SondeAwaited *awaited) {
   uint64_t ns = end_ns - start_ns, passed_ns = end_ns - self->to_ns;
   uint64_t length_ns = passed_ns < MOST_QUANTA_IN_STAY * ns ? passed_ns : MOST_QUANTA_IN_STAY * ns;
   if (ns)
@@ -55,9 +56,9 @@ void sonde_stay_add_ticks(SondeStay *self, uint64_t start_ns, uint64_t end_ns,
 void sonde_stay_note_arrival(uint64_t group, uint64_t number, uint64_t time_ns) {
   enum { MOST_GROUPS = 4096 };
   static _Atomic uint32_t n_groups;
-  if (!sonde_thread || !sonde_process_is_counting())
+  if (!sonde_mpi_thread_get() || !sonde_process_is_counting())
     return;
-  SondeStay *self = &sonde_thread->stay;
+  SondeStay *self = &sonde_mpi_thread_get()->stay;
   uint64_t *last_ns = group ? &self->entered_ns[group % SONDE_GROUP_SLOTS] : &self->sent_ns;
   if (time_ns - *last_ns >= get_quantum(self, time_ns) / 2 ||
       (number == 1 && n_groups < MOST_GROUPS && ++n_groups))

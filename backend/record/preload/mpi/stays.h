@@ -33,9 +33,9 @@ static inline void sonde_awaited_add(SondeAwaited *awaited, uint32_t peer) {
 void sonde_stay_add(SondeStay *stay, uint64_t start_ns, uint64_t end_ns,
                     const SondeAwaited *awaited);
 
-// The same for a call that stands for all those since the last, and takes their time.
-void sonde_stay_add_ticks(SondeStay *stay, uint64_t start_ns, uint64_t end_ns,
-                          const SondeAwaited *awaited);
+// The same for a sample, which stands for calls since the last stay.
+void sonde_stay_add_sampled(SondeStay *stay, uint64_t start_ns, uint64_t end_ns,
+                            const SondeAwaited *awaited);
 
 // Tells of a collective that the thread enters, or without a group of a send, if it is the first or
 // comes after a pause. Others may have waited long for just that.

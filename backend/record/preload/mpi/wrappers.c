@@ -1,9 +1,8 @@
-// A wrapper for each function of the table, under its MPI_ and its PMPI_ name. Fortran's bindings
+// A wrapper for each function of the table, under its MPI_ and its PMPI_ name, to which its
+// entry stub leads. Fortran's bindings
 // call one of the two, with C's handles, and so need no wrappers of their own.
-#include "mpi-call.h"
-
 #include "../loader-error.h"
-#include "../thread.h"
+#include "mpi-thread.h"
 
 #include <errno.h>
 
@@ -11,16 +10,32 @@ typedef struct {
   SondeBinding binding;
   const SondeMpiRow *row;
   bool is_large;
+  const void *wrapper;
   _Atomic(const void *) known, unknown; // The last real functions to be judged so.
 } Wrapped;
 
+static void set_measuring(bool is_measuring) {
+  atomic_signal_fence(memory_order_seq_cst);
+  if (sonde_thread)
+    sonde_thread->is_measuring = is_measuring;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
 bool sonde_mpi_pass_on(SondeMpiCall *call) {
-  if (call->polled)
-    return (int)call->result == 0;
   call->base.start_ns = sonde_now_ns();
+  call->open_call->node = call->base.node;
+  atomic_store_explicit(&call->open_call->start_ns, call->base.node ? call->base.start_ns : 0,
+                        memory_order_release);
+  set_measuring(false);
   call->result = sonde_apply((void *)call->base.function, call->arguments + 1);
+  set_measuring(true);
+  atomic_store_explicit(&call->open_call->start_ns, 0, memory_order_release);
   call->base.end_ns = sonde_now_ns();
   return (int)call->result == 0;
+}
+
+void sonde_mpi_time(SondeMpiCall *call) {
+  call->may_be_bypassed = sonde_mpi_pass_on(call);
 }
 
 bool sonde_mpi_pass_on_with_status(SondeMpiCall *call, uint64_t *room) {
@@ -41,112 +56,91 @@ static bool is_known(Wrapped *wrapped, const void *function) {
   return knows;
 }
 
-static void count(SondeMpiCall *call) {
-  SondeThread *thread = sonde_thread;
-  SondeNest *nest = thread ? &thread->mpi_nest : &(SondeNest){0};
-  SondeNest outer = sonde_nest_enter(nest, call->base.origin.record);
-  if (call->row->action)
-    call->row->action(call);
-  else
-    sonde_mpi_pass_on(call);
+// Other wrappers must be able to tell MPI's own work, so it needs to be seen to begin.
+static bool has_budget(void) {
+  const SondeSettings *settings = &sonde_process.settings;
+  return settings->mpi == SONDE_MPI_WITHIN_BUDGET && !settings->counts_io;
+}
+
+static void count(SondeMpiCall *call, SondeMpiThread *thread, const void *wrapper) {
+  SondeCallTransfers transfers;
+  transfers.count = 0;
+  call->base.transfers = thread && thread->bypass.is_over_budget ? &transfers : NULL;
+  if (sonde_process_is_counting())
+    sonde_call_locate(&call->base);
+  call->row->action(call);
   if (!call->base.is_counted)
     sonde_call_count(&call->base, SONDE_TALLY_MPI, 0, -1);
   if (thread && sonde_process_is_counting())
-    (call->polled ? sonde_stay_add_ticks : sonde_stay_add)(&thread->stay, call->base.start_ns,
-                                                           call->base.end_ns, &call->awaited);
-  *nest = outer;
-}
-
-enum { MOST_POLLED = 16 };
-
-// Whether a call is one of very many tests. Its requests are looked up only once it has freed them,
-// so no other thread may be given their handles.
-static bool is_polling(const SondeMpiRow *row, const SondeWord *arguments) {
-  enum { EXACTLY_TIMED_POLLS = 1 << 18 };
-  static _Atomic(const SondeThread *) first_caller;
-  static atomic_bool has_several_callers;
-  SondeThread *thread = sonde_thread;
-  if (first_caller != thread && !has_several_callers)
-    has_several_callers |= atomic_exchange(&first_caller, thread) != NULL;
-  if (!row->flag || !thread || has_several_callers)
-    return false;
-  thread->n_polls += thread->n_polls < EXACTLY_TIMED_POLLS;
-  return thread->n_polls == EXACTLY_TIMED_POLLS &&
-         (!row->n_requests || (unsigned)arguments[row->n_requests - 1] <= MOST_POLLED);
-}
-
-static void describe(SondeMpiCall *call, const Wrapped *wrapped, SondeCall base,
-                     const SondeWord *arguments) {
-  call->base = base;
-  call->row = wrapped->row;
-  call->is_large = wrapped->is_large;
-  call->polled = NULL;
-  call->awaited.group = call->awaited.number = call->awaited.n_peers = call->arguments[0] = 0;
-  memcpy(call->arguments + 1, arguments, SONDE_MAX_ARGUMENTS * sizeof *arguments);
-}
-
-// A test that finds nothing is quicker than the exact clock, and some programs make millions a
-// second. So it gets the ticks that fall into it, which is right on average.
-static SondeWord pass_poll_on(const Wrapped *wrapped, const SondeOrigin *origin, void *function,
-                              SondeWord *arguments) {
-  const SondeMpiRow *row = wrapped->row;
-  SondeMpiHandle handles[MOST_POLLED];
-  uint64_t statuses[MOST_POLLED * SONDE_MPI_STATUS_WORDS];
-  SondeWord requests = row->request ? arguments[row->request - 1] : 0;
-  for (unsigned i = 0;
-       requests && i < (row->n_requests ? (unsigned)arguments[row->n_requests - 1] : 1); i++)
-    handles[i] = sonde_mpi_read_handle(requests, i);
-  if (arguments[row->status - 1] == sonde_mpi.abi.status_ignore)
-    arguments[row->status - 1] = (SondeWord)statuses;
-  SondeNest outer = sonde_nest_enter(&sonde_thread->mpi_nest, origin->record);
-  uint64_t before_ns = sonde_clock_ns(CLOCK_MONOTONIC_COARSE);
-  SondeWord result = sonde_apply(function, arguments);
-  uint64_t ns = sonde_clock_ns(CLOCK_MONOTONIC_COARSE) - before_ns;
-  sonde_thread->mpi_nest = outer;
-  if (ns || (int)result || *(const int *)arguments[row->flag - 1]) {
-    uint64_t now_ns = sonde_now_ns();
-    SondeMpiCall call;
-    describe(&call, wrapped, (SondeCall){*origin, function, now_ns - ns, now_ns}, arguments);
-    call.polled = handles;
-    call.result = result;
-    count(&call);
-  } else if (!sonde_call_recall(*origin, function)) {
-    sonde_call_learn(*origin, function, SONDE_TALLY_MPI);
+    sonde_stay_add(&thread->stay, call->base.start_ns, call->base.end_ns, &call->awaited);
+  if (thread && has_budget()) {
+    bool is_plain = call->may_be_bypassed && call->base.node && !thread->has_nested_call;
+    call->base.transfers = is_plain && thread->bypass.is_over_budget ? &transfers : NULL;
+    sonde_mpi_bypass_visit(&thread->bypass, call, wrapper);
   }
-  return result;
+  call->base.transfers = NULL;
+}
+
+static SondeWord pass_on_counted(const Wrapped *wrapped, SondeCall base,
+                                 const SondeWord *arguments) {
+  SondeMpiThread *thread = sonde_mpi_thread_make();
+  SondeOpenCall unread;
+  SondeMpiCall call;
+  call.base = base;
+  call.row = wrapped->row;
+  call.is_large = wrapped->is_large;
+  call.may_be_bypassed = call.touches_messages = false;
+  call.open_call = thread ? thread->open_call : &unread;
+  call.group = call.awaited.group = call.awaited.number = call.awaited.n_peers = call.arguments[0] =
+      0;
+  memcpy(call.arguments + 1, arguments, SONDE_MAX_ARGUMENTS * sizeof *arguments);
+  SondeNest *nest = thread ? &thread->nest : &(SondeNest){0};
+  SondeNest outer = sonde_nest_enter(nest, base.origin.record);
+  if (thread)
+    thread->has_nested_call = false;
+  set_measuring(true);
+  count(&call, thread, wrapped->wrapper);
+  set_measuring(false);
+  *nest = outer;
+  return call.result;
 }
 
 // Requests and communicators are followed even while counting is paused.
 __attribute__((noinline)) static SondeWord wrap(Wrapped *wrapped, const SondeOrigin *origin,
                                                 SondeWord *arguments) {
   enum { SOME_ERROR = 16 };
-  sonde_process_start();
+  bool is_measured = sonde_process_has_ledger() || sonde_process_is_measured();
   void *function = sonde_bind(&wrapped->binding, sonde_origin_get_caller(*origin));
+  SondeCall call = {*origin, function};
   if (!function)
     return SOME_ERROR;
-  if (!sonde_process.channel || sonde_is_inside_mpi(origin->record))
+  if (!is_measured)
     return sonde_apply(function, arguments);
-  if (!is_known(wrapped, function)) {
-    // It may be another tool's wrapper, which goes on to an MPI that is known.
-    SondeWord result = sonde_apply(function, arguments);
-    sonde_process.channel->unknown_mpi = !sonde_mpi.abi.handle_bytes;
-    return result;
+  if (sonde_process.settings.mpi == SONDE_MPI_OFF) {
+    if (sonde_mpi_thread_make())
+      sonde_mpi_bypass_for_good(&sonde_mpi_thread_get()->bypass, &call, wrapped->wrapper);
+    return sonde_apply(function, arguments);
   }
-  if (is_polling(wrapped->row, arguments))
-    return pass_poll_on(wrapped, origin, function, arguments);
-  SondeMpiCall call;
-  describe(&call, wrapped, (SondeCall){*origin, function}, arguments);
-  count(&call);
-  return call.result;
+  if (sonde_is_inside_mpi(origin->record)) {
+    // What a wrapper asks of MPI is no part of the call.
+    sonde_mpi_thread_get()->has_nested_call |= !sonde_thread->is_measuring;
+    return sonde_apply(function, arguments);
+  }
+  if (is_known(wrapped, function))
+    return pass_on_counted(wrapped, call, arguments);
+  // It may be another tool's wrapper, which goes on to an MPI that is known.
+  SondeWord result = sonde_apply(function, arguments);
+  sonde_process.channel->unknown_mpi = !sonde_mpi.abi.handle_bytes;
+  return result;
 }
 
-// The loader binds a call to a symbol of this version, but dlsym does not find it. So a program
-// that asks whether it has an MPI gets the true answer.
-#define WRAPPER(symbol, name, is_large)                                                            \
-  SONDE_EXPORT SondeFunction sonde_wrap_##symbol;                                                  \
-  __asm__(".symver sonde_wrap_" #symbol ", " #symbol "@SONDE_UNSEEN, remove");                     \
+#define WRAPPER(symbol, name, large)                                                               \
+  SondeFunction sonde_wrap_##symbol;                                                               \
   SondeWord sonde_wrap_##symbol(SONDE_PARAMETERS) {                                                \
-    static Wrapped wrapped = {{#symbol}, &row_##name, is_large};                                   \
+    static Wrapped wrapped = {.binding = {#symbol},                                                \
+                              .row = &row_##name,                                                  \
+                              .is_large = (large),                                                 \
+                              .wrapper = sonde_wrap_##symbol};                                     \
     return wrap(&wrapped, &SONDE_ORIGIN(), (SondeWord[]){SONDE_ARGUMENTS});                        \
   }
 #define FUNCTION(name, ...)                                                                        \

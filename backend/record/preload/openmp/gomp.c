@@ -30,6 +30,9 @@
   F(GOMP_taskwait, wait_for_team)                                                                  \
   F(GOMP_taskwait_depend, wait_for_team)                                                           \
   F(GOMP_taskgroup_end, wait_for_team)                                                             \
+  F(GOMP_doacross_wait, wait_for_team)                                                             \
+  F(GOMP_doacross_ull_wait, wait_for_team)
+#define LOCK_FUNCTIONS(F)                                                                          \
   F(GOMP_critical_start, enter_critical)                                                           \
   F(GOMP_critical_end, leave_critical)                                                             \
   F(GOMP_critical_name_start, set_lock)                                                            \
@@ -45,9 +48,9 @@
 // clang-format on
 
 #define INDEX(name, handler) INDEX_##name,
-enum { FUNCTIONS(INDEX) N_FUNCTIONS };
+enum { FUNCTIONS(INDEX) LOCK_FUNCTIONS(INDEX) N_FUNCTIONS };
 #define BINDING(name, handler) {#name},
-static SondeBinding bindings[N_FUNCTIONS] = {FUNCTIONS(BINDING)};
+static SondeBinding bindings[N_FUNCTIONS] = {FUNCTIONS(BINDING) LOCK_FUNCTIONS(BINDING)};
 
 typedef struct {
   SondeBinding *binding;
@@ -60,11 +63,14 @@ static SondeWord pass_on_for(const Call *call, const void *caller) {
 }
 
 // A body that ends in a tail call leaves our own address as the caller's.
-static SondeWord pass_on(const Call *call) {
-  const void *caller = sonde_origin_get_caller(call->origin);
-  if (!call->binding->everywhere && sonde_thread && sonde_is_own_code(caller))
-    caller = sonde_thread->teams.body;
-  return pass_on_for(call, caller);
+__attribute__((noinline)) static void *search(SondeBinding *binding, const void *caller) {
+  return sonde_bind_or_exit(
+      binding, sonde_thread && sonde_is_own_code(caller) ? sonde_thread->teams.body : caller);
+}
+
+static inline void *find_real(SondeBinding *binding, const void *caller) {
+  void *function = atomic_load_explicit(&binding->everywhere, memory_order_relaxed);
+  return function ? function : search(binding, caller);
 }
 
 typedef struct {
@@ -129,36 +135,10 @@ static SondeWord make_task(Call *call) {
 
 static SondeWord wait_for_team(const Call *call) {
   uint32_t last = sonde_team_set_state(SONDE_MARK_OPENMP_BARRIER);
-  SondeWord result = pass_on(call);
+  SondeWord result =
+      sonde_apply(find_real(call->binding, sonde_origin_get_caller(call->origin)), call->arguments);
   sonde_team_set_state(last);
   return result;
-}
-
-static SondeWord acquire(const Call *call, uint64_t lock) {
-  sonde_team_await_lock(lock);
-  SondeWord result = pass_on(call);
-  sonde_team_take_lock(lock);
-  return result;
-}
-
-static SondeWord set_lock(const Call *call) {
-  return acquire(call, call->arguments[0]);
-}
-
-static SondeWord unset_lock(const Call *call) {
-  sonde_team_release_lock(call->arguments[0]);
-  return pass_on(call);
-}
-
-enum { UNNAMED_CRITICAL_LOCK = 1 };
-
-static SondeWord enter_critical(const Call *call) {
-  return acquire(call, UNNAMED_CRITICAL_LOCK);
-}
-
-static SondeWord leave_critical(const Call *call) {
-  sonde_team_release_lock(UNNAMED_CRITICAL_LOCK);
-  return pass_on(call);
 }
 
 #define WRAPPER(name, handler)                                                                     \
@@ -167,3 +147,38 @@ static SondeWord leave_critical(const Call *call) {
     return handler(&(Call){&bindings[INDEX_##name], SONDE_ORIGIN(), {SONDE_ARGUMENTS}});           \
   }
 FUNCTIONS(WRAPPER)
+
+// A free lock takes a few nanoseconds, so these do no more than a few stores.
+typedef void LockFunction(uint64_t lock);
+enum { UNNAMED_CRITICAL_LOCK = 1 };
+
+static inline void set_lock(LockFunction *real, uint64_t lock) {
+  SondeThread *thread = sonde_thread;
+  if (thread)
+    sonde_surroundings_await_lock(&thread->surroundings, lock);
+  real(lock);
+  if (thread)
+    sonde_surroundings_take_lock(&thread->surroundings, lock);
+}
+
+static inline void unset_lock(LockFunction *real, uint64_t lock) {
+  if (sonde_thread)
+    sonde_surroundings_release_lock(&sonde_thread->surroundings, lock);
+  real(lock);
+}
+
+static inline void enter_critical(LockFunction *real, uint64_t) {
+  set_lock(real, UNNAMED_CRITICAL_LOCK);
+}
+
+static inline void leave_critical(LockFunction *real, uint64_t) {
+  unset_lock(real, UNNAMED_CRITICAL_LOCK);
+}
+
+#define LOCK_WRAPPER(name, handler)                                                                \
+  SONDE_EXPORT LockFunction name;                                                                  \
+  void name(uint64_t lock) {                                                                       \
+    const char *caller = __builtin_extract_return_addr(__builtin_return_address(0));               \
+    handler(find_real(&bindings[INDEX_##name], caller - 1), lock);                                 \
+  }
+LOCK_FUNCTIONS(LOCK_WRAPPER)

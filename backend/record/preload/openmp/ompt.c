@@ -44,21 +44,24 @@ static void on_sync_wait(int, int scope, const Data *region) {
 }
 
 static void on_mutex_acquire(int kind, unsigned, unsigned, uint64_t lock) {
-  if (kind != MUTEX_TEST_LOCK && kind != MUTEX_TEST_NEST_LOCK)
-    sonde_team_await_lock(lock);
+  if (kind != MUTEX_TEST_LOCK && kind != MUTEX_TEST_NEST_LOCK && sonde_thread)
+    sonde_surroundings_await_lock(&sonde_thread->surroundings, lock);
 }
 
 static void on_mutex_acquired(int, uint64_t lock) {
-  sonde_team_take_lock(lock);
+  if (sonde_thread)
+    sonde_surroundings_take_lock(&sonde_thread->surroundings, lock);
 }
 
 static void on_mutex_released(int, uint64_t lock) {
-  sonde_team_release_lock(lock);
+  if (sonde_thread)
+    sonde_surroundings_release_lock(&sonde_thread->surroundings, lock);
 }
 
 // A thread has set a nested lock that it held already.
 static void on_nest_lock(void) {
-  sonde_team_await_lock(0);
+  if (sonde_thread)
+    sonde_surroundings_await_lock(&sonde_thread->surroundings, 0);
 }
 
 static int initialize(void *(*look_up)(const char *name), int, Data *) {

@@ -25,7 +25,8 @@ static void take_part(SondeThread *thread, const SondeOpenTeam *team, uint32_t o
 
 SondeOpenTeam *sonde_team_open(SondeOrigin origin) {
   SondeThread *thread = sonde_thread;
-  if (!thread || thread->teams.depth++ >= SONDE_MAX_TEAM_DEPTH || !sonde_process.channel)
+  if (!thread || thread->teams.depth++ >= SONDE_MAX_TEAM_DEPTH ||
+      !(sonde_process_has_ledger() || sonde_process_is_measured()))
     return NULL;
   int program_errno = errno;
   SondeOpenTeam *team = &thread->teams.all[thread->teams.depth - 1];
@@ -65,7 +66,7 @@ uint32_t sonde_team_set_state(uint32_t state) {
 }
 
 void sonde_team_name_task(const void *body) {
-  if (!sonde_process.channel)
+  if (!sonde_process_has_ledger())
     return;
   int program_errno = errno;
   SondeBookkeeper *bookkeeper = sonde_bookkeeper_open((uint64_t)__builtin_frame_address(0));
@@ -77,28 +78,4 @@ void sonde_team_name_task(const void *body) {
   sonde_bookkeeper_enter(bookkeeper, &tally);
   sonde_bookkeeper_close(bookkeeper);
   errno = program_errno;
-}
-
-void sonde_team_await_lock(uint64_t lock) {
-  if (sonde_thread)
-    sonde_thread->surroundings.awaited_lock = lock;
-  sonde_team_set_state(lock ? SONDE_MARK_OPENMP_LOCK : SONDE_MARK_OPENMP_WORK);
-}
-
-static void replace_held(uint64_t old, uint64_t lock) {
-  uint64_t *held = sonde_thread ? sonde_thread->surroundings.held_locks : NULL;
-  for (size_t i = 0; held && i < SONDE_MAX_HELD_LOCKS; i++)
-    if (held[i] == old) {
-      held[i] = lock;
-      return;
-    }
-}
-
-void sonde_team_take_lock(uint64_t lock) {
-  sonde_team_await_lock(0);
-  replace_held(0, lock);
-}
-
-void sonde_team_release_lock(uint64_t lock) {
-  replace_held(lock, 0);
 }

@@ -32,8 +32,3 @@ uint32_t sonde_team_set_state(uint32_t state);
 
 // Makes this function read as a task and not as a parallel region.
 void sonde_team_name_task(const void *body);
-
-// `lock` is any number but 0 that is the same for all threads.
-void sonde_team_await_lock(uint64_t lock);
-void sonde_team_take_lock(uint64_t lock);
-void sonde_team_release_lock(uint64_t lock);
