@@ -149,15 +149,22 @@ def test_each_rank_has_its_streams(gpu: Gpu) -> None:
 
 @pytest.mark.parametrize("variables, note, count", [
     ({"STAND_IN_FAULT": "drops"}, "7 GPU operations were dropped", 295),
-    ({"END_ABRUPTLY": "1"}, "last GPU operations are missing", 300),
     ({"STAND_IN_FAULT": "no-subscription"}, "CUPTI would not start", 0)])
 def test_every_loss_is_told(gpu: Gpu, variables: dict[str, str], note: str, count: int) -> None:
     assert note in gpu.record(H100_PHASES, (), **variables).stderr
     assert gpu.trial.total("GPU operations") == count
 
 
+def test_an_abrupt_end_loses_only_the_last_moment(gpu: Gpu) -> None:
+    gpu.invent(("kernel", 0, 0.001), ("kernel", 0, 0.001), ("HtoD", 1.2, 0.0001))
+    done = gpu.record(["0", "0", "2", "1"], (), END_ABRUPTLY="1")
+    assert cost(gpu.trial.rows("functions"), "step()", OPERATIONS) == 2
+    assert "last GPU operations are missing" in done.stderr or gpu.trial.total("GPU operations") == 3
+
+
 @pytest.mark.parametrize("variables, cause", [
     ({"STAND_IN_FAULT": "no-device"}, "the stand-in has no device"),
+    ({"STAND_IN_FAULT": "old-driver"}, "CUPTI does not start (CUPTI_ERROR_NOT_INITIALIZED)"),
     ({"CUDA_INJECTION64_PATH": "/opt/other.so"}, "one tool at a time")])
 def test_refusal_names_the_cause(gpu: Gpu, variables: dict[str, str], cause: str) -> None:
     assert cause in gpu.trial.refusal("record", "-e", "gpu=nvidia", "touch", "ran", status=125,

@@ -1,6 +1,7 @@
 """CUDA on a real GPU, with its own driver and CUPTI."""
 import os
 import re
+import signal
 
 import pytest
 
@@ -56,6 +57,24 @@ def test_ranks_that_share_a_gpu(host: Trial) -> None:
     done = host.record("mpiexec", "-n", "2", "./gpu-work", "1000", options=["-e", "gpu"])
     assert (host.info()["ranks"], host.info()["notes"]) == (2, [])
     host.check_counts(done.stdout, ["GPU operations"])
+
+
+def test_a_killed_program_keeps_its_work(host: Trial) -> None:
+    build_work(host)
+    done = host.run(host.command, "record", "-e", "gpu", "-o", "run", "./gpu-work", "10", "killed")
+    assert done.returncode == -signal.SIGKILL
+    host.check_counts(done.stdout, ["GPU operations"])
+
+
+def test_overhead_is_reported(host: Trial) -> None:
+    """The figures are printed, and not judged."""
+    build_work(host)
+    for name, words in ("alone", []), ("sampled", [host.command, "record"]), (
+            "with -e gpu", [host.command, "record", "-e", "gpu"]):
+        outputs = [host.must(*words, "./gpu-work", "100000").stdout for _ in range(3)]
+        times = sorted(float(without_facts(output)[0].split()[0]) for output in outputs)
+        assert times[0] > 0
+        print(f"A launch takes {times[1]} us ({times[0]} to {times[2]}) {name}")
 
 
 def test_pytorch_agrees_with_its_own_profiler(host: Trial) -> None:

@@ -10,8 +10,7 @@ both = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def record(trial: Trial, compiler: str, way: str, **variables: str) -> str:
     need(compiler)
     trial.build(f"{compiler} -O2 -g -fopenmp @/counted/openmp.c -o openmp")
-    # A thread that yields a busy processor as it spins is never there when the tick comes.
-    output = trial.record("./openmp", way, KMP_USE_YIELD="0", **variables).stdout
+    output = trial.record("./openmp", way, **variables).stdout
     trial.check_facts(output, tolerance=0.15)
     return output
 
@@ -66,6 +65,26 @@ def test_tasks(trial: Trial, compiler: str) -> None:
         assert path[-2] == at("task", "task", "tasks")
     assert trial.total("OpenMP work") == pytest.approx(0.4, rel=0.15)
     assert trial.total("OpenMP wait") < 0.1
+
+
+def test_tasks_of_the_closing_barrier_lie_in_their_region(trial: Trial) -> None:
+    record(trial, "gcc", "many-bodies")
+    region = ("main thread", "main", "many_bodies", at("parallel region", "parallel", "many_bodies"))
+    paths = callers(trial, "innocent")
+    assert {path[:4] for path in paths} == {region}
+    assert all(len(path) == 6 and path[4].startswith("task at") for path in paths)
+    assert trial.total("OpenMP work") == pytest.approx(0.4, rel=0.15)
+
+
+def test_doacross_waits(trial: Trial) -> None:
+    record(trial, "gcc", "doacross", OMP_WAIT_POLICY="active")
+    assert trial.total("OpenMP wait") > 0.15 and trial.total("OpenMP overhead") < 0.05
+
+
+@both
+def test_teams_on_the_host(trial: Trial, compiler: str) -> None:
+    record(trial, compiler, "league", KMP_TEAMS_THREAD_LIMIT="2")
+    assert {path[:3] for path in callers(trial, "innocent")} == {("main thread", "main", "league")}
 
 
 @both

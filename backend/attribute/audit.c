@@ -153,6 +153,7 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
           "“sysctl kernel.perf_event_paranoid=2”.")},
       {"shortened_samples", N_("There are too many deep call paths to keep, so %d of them are "
                                "shortened by “<frames left out>”.")},
+      {"sampled_at_ticks", NULL},
       {"estimated_mpi_calls", NULL},
       {"slowed_samples", NULL},
       {"migrations", NULL},
@@ -169,8 +170,6 @@ static void audit_samples(SondeFacts *facts, const SondeSurvey *survey,
   gint64 period_ns = sonde_run_process_get_number(survey->processes->pdata[0], "cpu_period_ns");
   json_object_set_double_member(facts->audit, "cpu_rate_hz",
                                 period_ns ? 1e9 / (double)period_ns : 0);
-  json_object_set_string_member(facts->audit, "cpu_clock",
-                                add_up(survey, "perf_clock") ? "perf" : "tick");
   json_object_set_int_member(
       facts->audit, "vector_bits",
       sonde_run_process_get_number(survey->processes->pdata[0], "vector_bits"));
@@ -210,9 +209,15 @@ static void audit_events(SondeFacts *facts, const SondeSurvey *survey) {
   if ((asked & ~found) >> SONDE_FAMILY_CALLS & 1)
     sonde_facts_add_note(
         facts, _("No calls were counted. Build the program with -finstrument-functions or -pg."));
-  if (add_up(survey, "estimated_mpi_calls"))
+  JsonArray *estimated = json_array_new();
+  json_object_set_array_member(facts->audit, "estimated_metrics", estimated);
+  for (SondeCounted i = 0; i < SONDE_N_COUNTED; i++)
+    if (sonde_counted_metrics[i].family == SONDE_FAMILY_MPI &&
+        add_up(survey, "estimated_mpi_calls"))
+      json_array_add_string_element(estimated, sonde_counted_metrics[i].measured.name);
+  if (json_array_get_length(estimated))
     sonde_facts_add_note(
-        facts, _("MPI’s times, bytes and messages are estimates (≈): the program makes calls so "
+        facts, _("MPI’s calls, bytes and times are estimates (≈): the program makes calls so "
                  "fast that measuring each would slow it. “-e mpi” measures them all."));
   if ((asked & ~found) >> SONDE_FAMILY_GPU & 1)
     sonde_facts_add_note(facts, _("No work of a GPU was seen."));

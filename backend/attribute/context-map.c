@@ -5,28 +5,29 @@
 struct SondeContextMap {
   SondeBuilder *builder;
   GHashTable *ids; // The builder's id for a module, a file's path or a function, by its address.
-  GPtrArray *files;
+  GArray *files;
   GPtrArray *nest; // Scratch.
   GHashTable *task_bodies;
 };
 
 SondeContextMap *sonde_context_map_new(SondeBuilder *builder) {
   SondeContextMap *self = g_new(SondeContextMap, 1);
-  *self = (SondeContextMap){builder, g_hash_table_new(NULL, NULL), g_ptr_array_new(),
-                            g_ptr_array_new(), g_hash_table_new(NULL, NULL)};
-  g_ptr_array_add(self->files, NULL);
+  *self = (SondeContextMap){builder, g_hash_table_new(NULL, NULL),
+                            g_array_new(FALSE, TRUE, sizeof(SondeBuiltSource)), g_ptr_array_new(),
+                            g_hash_table_new(NULL, NULL)};
+  g_array_set_size(self->files, 1);
   return self;
 }
 
 void sonde_context_map_free(SondeContextMap *self) {
   g_hash_table_unref(self->ids);
-  g_ptr_array_unref(self->files);
+  g_array_unref(self->files);
   g_ptr_array_unref(self->nest);
   g_hash_table_unref(self->task_bodies);
   g_free(self);
 }
 
-const GPtrArray *sonde_context_map_get_files(const SondeContextMap *self) {
+const GArray *sonde_context_map_get_files(const SondeContextMap *self) {
   return self->files;
 }
 
@@ -44,13 +45,13 @@ static guint32 get_module(SondeContextMap *self, const SondeRunModule *module) {
   return id ? id : remember(self, module, sonde_builder_add_module(self->builder, module->name));
 }
 
-static guint32 get_file(SondeContextMap *self, const char *path) {
+static guint32 get_file(SondeContextMap *self, const SondeRunModule *module, const char *path) {
   guint32 id = recall(self, path);
   if (id || !path)
     return id;
   id = sonde_builder_add_file(self->builder, path);
   if (id == self->files->len)
-    g_ptr_array_add(self->files, (gpointer)path);
+    g_array_append_vals(self->files, &(SondeBuiltSource){path, module->name}, 1);
   return remember(self, path, id);
 }
 
@@ -95,7 +96,7 @@ static guint32 get_function(SondeContextMap *self, const SondeRunModule *module,
     return id;
   g_autofree char *made_up = make_name(self, module, scope);
   SondeFunction function = {made_up ? made_up : scope->name, scope->address,
-                            get_module(self, module), get_file(self, scope->source.file),
+                            get_module(self, module), get_file(self, module, scope->source.file),
                             scope->source.line};
   return remember(self, scope, sonde_builder_add_function(self->builder, &function));
 }
@@ -108,10 +109,11 @@ static guint32 add_named_call(SondeContextMap *self, guint32 parent, const char 
   return sonde_builder_add_context(self->builder, &call);
 }
 
-static guint32 add_line(SondeContextMap *self, guint32 parent, SondeSourceLine source) {
+static guint32 add_line(SondeContextMap *self, guint32 parent, const SondeRunModule *module,
+                        SondeSourceLine source) {
   SondeContext line = {.parent = parent,
                        .kind = SONDE_CONTEXT_LINE,
-                       .file = get_file(self, source.file),
+                       .file = get_file(self, module, source.file),
                        .line = source.line};
   return source.file ? sonde_builder_add_context(self->builder, &line) : parent;
 }
@@ -119,13 +121,13 @@ static guint32 add_line(SondeContextMap *self, guint32 parent, SondeSourceLine s
 // Copies of one loop, such as a vectorised one and its remainder, share a line and so a context.
 static guint32 add_scope(SondeContextMap *self, guint32 parent, const SondeRunModule *module,
                          const SondeCodeScope *scope) {
-  SondeContext context = {.parent = add_line(self, parent, scope->call)};
+  SondeContext context = {.parent = add_line(self, parent, module, scope->call)};
   if (scope->kind != SONDE_CODE_LOOP) {
     context.relation = scope->parent ? SONDE_RELATION_INLINED : SONDE_RELATION_CALL;
     context.function = get_function(self, module, scope);
   } else if (scope->source.line) {
     context.kind = SONDE_CONTEXT_LOOP;
-    context.file = get_file(self, scope->source.file);
+    context.file = get_file(self, module, scope->source.file);
     context.line = scope->source.line;
   } else {
     context.kind = SONDE_CONTEXT_LOOP;
@@ -153,7 +155,9 @@ static SondePathEnd add_mark(SondeContextMap *self, const SondePathEnd *path, gu
   };
   SondePathEnd end = *path;
   end.is_shown = FALSE;
-  if ((end.is_entering = mark == SONDE_MARK_ENTERED))
+  end.is_entering = mark == SONDE_MARK_ENTERED;
+  end.is_closing = mark == SONDE_MARK_OPENMP_CLOSING;
+  if (end.is_entering || end.is_closing)
     return end;
   if (sonde_mark_is_openmp(mark)) {
     end.openmp_mark = mark <= SONDE_MARK_OPENMP_IDLE ? mark : end.openmp_mark;
@@ -217,7 +221,7 @@ static guint32 add_location(SondeContextMap *self, guint32 context, const SondeR
       g_ptr_array_add(self->nest, (gpointer)scope);
   for (guint i = self->nest->len; i-- > 0;)
     context = add_scope(self, context, module, self->nest->pdata[i]);
-  return add_line(self, context, location->source);
+  return add_line(self, context, module, location->source);
 }
 
 static const SondeCodeScope *get_innermost_function(const SondeCodeScope *scope) {
@@ -247,7 +251,7 @@ static guint32 add_gpu_work(SondeContextMap *self, guint32 launch, const SondeRu
 SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd *path,
                                       SondeRunModule *module, guint64 module_offset) {
   SondePathEnd end = *path;
-  end.is_shown = end.is_in_preload = end.is_entering = FALSE;
+  end.is_shown = end.is_in_preload = end.is_entering = end.is_closing = FALSE;
   end.is_unreal |= !module && module_offset == SONDE_MARK_OPENMP_TASK;
   if (end.is_unreal)
     return end;
@@ -272,6 +276,17 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd 
   if (path->is_entering) {
     end.context = add_entered(self, path, module, outermost);
     return end;
+  }
+  if (path->is_closing) {
+    end.closing_region = get_function(self, module, outermost);
+    return end;
+  }
+  if (path->closing_region && g_hash_table_contains(self->task_bodies, outermost)) {
+    end.context =
+        sonde_builder_add_context(self->builder, &(SondeContext){.parent = end.context,
+                                                                 .relation = SONDE_RELATION_CALL,
+                                                                 .function = path->closing_region});
+    end.closing_region = 0;
   }
   const char *name = outermost->name;
   end.function = get_innermost_function(location->scope);

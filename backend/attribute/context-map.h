@@ -3,12 +3,14 @@
 
 #include "counted-metrics.h"
 #include "database/builder.h"
+#include "sources.h"
 #include "survey.h"
 
 // A call path as far as one of its frames. All zero is the empty path.
 typedef struct {
   const SondeCodeScope *function; // That of its last frame, inlined or not, or NULL.
   guint32 context;                // Where a callee goes.
+  guint32 closing_region; // The function of a parallel region that a task further in belongs to.
   guint8 root_mark;
   guint8 n_start_frames; // How many more frames may be the C library's, starting the thread.
   guint8 openmp_mark;    // The last, or 0.
@@ -17,6 +19,7 @@ typedef struct {
   guint8 is_in_openmp : 1; // In its runtime, whose frames are not shown.
   guint8 is_in_cuda : 1;   // Its last frame is the runtime's or the driver's.
   guint8 is_entering : 1;  // The next frame names a function that has just been entered.
+  guint8 is_closing : 1;   // The next frame names that region.
   guint8 is_in_preload : 1;
   guint8 is_unreal : 1; // It only names a task.
 } SondePathEnd;
@@ -46,5 +49,5 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *map, const SondePathEnd *
 SondeLeaf sonde_context_map_add_leaf(SondeContextMap *map, const SondePathEnd *path,
                                      const SondeRunModule *module, guint64 module_offset);
 
-// The paths of the source files that the contexts name, by id. Element 0 is NULL.
-const GPtrArray *sonde_context_map_get_files(const SondeContextMap *map);
+// The source files that the contexts name: a SondeBuiltSource for each id. Element 0 is empty.
+const GArray *sonde_context_map_get_files(const SondeContextMap *map);

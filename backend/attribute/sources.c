@@ -110,48 +110,78 @@ static GArray *list_places(const Search *self, const char *path) {
   return places;
 }
 
-static gboolean is_newer(const char *path, guint64 time_ns) {
+// 0 for a file that is not there.
+static guint64 read_modified_ns(const char *path) {
   GStatBuf status;
-  return g_stat(path, &status) == 0 && (guint64)status.st_mtime > time_ns / 1000000000 + 1;
+  return g_stat(path, &status) == 0 ? sonde_get_modified_ns(&status) : 0;
 }
 
-// NULL if it is nowhere, and then `is_withheld` says whether it could have been had.
-static GBytes *load(const Search *self, const char *path, SondeFacts *facts,
-                    gboolean *is_withheld) {
-  g_autoptr(GArray) places = list_places(self, path);
-  *is_withheld = FALSE;
-  for (guint i = 0; i < places->len; i++) {
-    const Place *place = &g_array_index(places, Place, i);
-    *is_withheld |= !place->is_allowed && g_file_test(place->path, G_FILE_TEST_IS_REGULAR);
-    GBytes *text = place->is_allowed ? sonde_source_load(place->path) : NULL;
-    if (!text)
-      continue;
-    if (g_str_equal(place->path, path) && is_newer(path, facts->end_ns))
-      sonde_facts_add_note(facts, _("“%s” was edited after the run, so its lines may have moved."),
-                           path);
-    return text;
+// Whether anyone can reach and read it.
+static gboolean is_public(const char *path) {
+  g_autofree char *real = realpath(path, NULL);
+  GStatBuf status;
+  if (!real || g_stat(real, &status) != 0 || !(status.st_mode & S_IROTH))
+    return FALSE;
+  for (char *slash; (slash = strrchr(real, '/')) != real;) {
+    *slash = 0;
+    if (g_stat(real, &status) != 0 || !(status.st_mode & S_IXOTH))
+      return FALSE;
   }
-  return NULL;
+  return TRUE;
 }
 
-gboolean sonde_copy_sources(SondeBuilder *builder, const GPtrArray *paths,
-                            const char *const *earlier, const SondeAnalysisOptions *options,
-                            gboolean is_own, GError **error) {
+typedef struct {
+  GBytes *text;         // NULL if it is nowhere,
+  gboolean is_withheld; // and then this says whether it could have been had.
+  gboolean is_public;
+} Source;
+
+static Source load(const Search *self, const char *path) {
+  g_autoptr(GArray) places = list_places(self, path);
+  Source source = {0};
+  for (guint i = 0; i < places->len && !source.text; i++) {
+    const Place *place = &g_array_index(places, Place, i);
+    source.is_withheld |= !place->is_allowed && g_file_test(place->path, G_FILE_TEST_IS_REGULAR);
+    source.text = place->is_allowed ? sonde_source_load(place->path) : NULL;
+    source.is_public = source.text && is_public(place->path);
+  }
+  return source;
+}
+
+// The copy may be from an earlier analysis, and so from before the change.
+static gboolean is_edited(const SondeBuiltSource *file, GBytes *copy, guint64 run_end_ns) {
+  guint64 built_ns = read_modified_ns(file->binary);
+  if (read_modified_ns(file->path) <= (built_ns ? MIN(built_ns, run_end_ns) : run_end_ns) ||
+      is_systems(file->path))
+    return FALSE;
+  g_autoptr(GBytes) now = sonde_source_load(file->path);
+  return now && g_bytes_equal(now, copy);
+}
+
+gboolean sonde_copy_sources(SondeBuilder *builder, const GArray *files, const char *const *earlier,
+                            const SondeAnalysisOptions *options, gboolean is_own, GError **error) {
   SondeFacts *facts = sonde_builder_get_facts(builder);
   g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free),
-                       withheld = g_ptr_array_new();
+                       withheld = g_ptr_array_new(), edited = g_ptr_array_new();
   g_autoptr(GHashTable) index =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
   Search search = {earlier, options, is_own, folders, index};
   index_folders(&search);
-  for (guint id = 1; id < paths->len; id++) {
-    gboolean is_withheld;
-    g_autoptr(GBytes) text = load(&search, paths->pdata[id], facts, &is_withheld);
-    if (text && !sonde_builder_copy_source(builder, id, text, error))
+  for (guint id = 1; id < files->len; id++) {
+    const SondeBuiltSource *file = &g_array_index(files, SondeBuiltSource, id);
+    Source source = load(&search, file->path);
+    g_autoptr(GBytes) text = source.text;
+    if (text && !sonde_builder_copy_source(builder, id, text, source.is_public, error))
       return FALSE;
-    if (!text && is_withheld)
-      g_ptr_array_add(withheld, paths->pdata[id]);
+    if (text ? is_edited(file, text, facts->end_ns) : source.is_withheld)
+      g_ptr_array_add(text ? edited : withheld, (gpointer)file->path);
   }
+  if (edited->len)
+    sonde_facts_add_note(
+        facts,
+        _("Source files that are newer than their program: %u, such as “%s”. Their costs may be "
+          "shown on the wrong lines. Rebuild and record again."),
+        edited->len, (char *)edited->pdata[0]);
   if (withheld->len)
     sonde_facts_add_note(
         facts,

@@ -158,12 +158,15 @@ char *sonde_builder_dup_copy_path(const char *path) {
   return g_build_filename(g_path_is_absolute(path) ? "src" : "src/.", absolute, NULL);
 }
 
-gboolean sonde_builder_copy_source(SondeBuilder *self, guint32 file, GBytes *text, GError **error) {
+gboolean sonde_builder_copy_source(SondeBuilder *self, guint32 file, GBytes *text,
+                                   gboolean is_public, GError **error) {
   const char *const *paths = sonde_interner_get_keys(self->files);
   g_autofree char *name = sonde_builder_dup_copy_path(paths[file]);
   g_auto(SondeOutputFile) copy = {0};
   if (!sonde_output_file_open(&copy, self->folder, name, error))
     return FALSE;
+  if (!is_public)
+    fchmod(fileno(copy.stream), 0600);
   sonde_output_file_write(&copy, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
   g_hash_table_add(self->copied_files, GUINT_TO_POINTER(file));
   return sonde_output_file_close(&copy, error);

@@ -34,9 +34,10 @@ guint32 sonde_builder_add_context(SondeBuilder *builder, const SondeContext *con
 // Where the copy of the source file `path` lies in a database, relative to its folder.
 char *sonde_builder_dup_copy_path(const char *path);
 
-// Keeps `text` in the database as the content of a source file.
+// Keeps `text` in the database as the content of a source file. Unless that is public, only the
+// copy's owner can read it.
 gboolean sonde_builder_copy_source(SondeBuilder *builder, guint32 file, GBytes *text,
-                                   GError **error);
+                                   gboolean is_public, GError **error);
 
 // Several profiles may be open at once. They are stored in the order in which they end. Without
 // `who`, the costs count only in the sums: they are of threads that cannot be told apart.

@@ -12,6 +12,7 @@ typedef struct {
   const char *name;
   const char *unit; // "s", "µs", "B", or "" for a count.
   double total;
+  gboolean is_estimated;
 } SondeMetric;
 
 // Each context has a value in each metric, so memory grows with their product.

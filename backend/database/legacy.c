@@ -206,7 +206,7 @@ static gboolean copy_sources(const SondeLegacy *self, GError **error) {
                                 ? sonde_dup_path_within(self->folder, self->copies->pdata[id])
                                 : NULL;
     g_autoptr(GBytes) text = copy ? sonde_source_load(copy) : NULL;
-    if (text && !sonde_builder_copy_source(self->builder, id, text, error))
+    if (text && !sonde_builder_copy_source(self->builder, id, text, FALSE, error))
       return FALSE;
   }
   return TRUE;

@@ -70,6 +70,7 @@ static gboolean read_descriptions(SondeDatabase *self, const V4Metrics *section)
       &self->meta, section->metrics, section->n_metrics, section->metric_stride, sizeof(V4Metric));
   if (!metrics)
     return FALSE;
+  g_autoptr(GPtrArray) estimated = sonde_facts_list_strings(self->facts, "estimated_metrics");
   for (guint i = 0; i < section->n_metrics; i++) {
     const V4Metric *stored = sonde_array_element(metrics, i, section->metric_stride);
     SondeMetric metric = {.name = sonde_database_read_string(self, stored->name)};
@@ -77,6 +78,8 @@ static gboolean read_descriptions(SondeDatabase *self, const V4Metrics *section)
     if (!metric.name || !find_ids(self, section, stored, &ids))
       return FALSE;
     metric.unit = find_unit(self, i, metric.name);
+    metric.is_estimated =
+        g_ptr_array_find_with_equal_func(estimated, metric.name, g_str_equal, NULL);
     g_array_append_val(self->metrics, metric);
     g_array_append_val(self->metric_ids, ids);
   }

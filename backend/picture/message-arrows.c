@@ -29,8 +29,9 @@ SondeArrows *sonde_arrows_new(const SondeScene *scene, int width, int height) {
   gboolean is_crowded = messages->len > fmin(n_rows * width / POINTS_PER_ARROW / 2, MOST_ARROWS);
   SondeArrows *self = g_new(SondeArrows, 1);
   *self = (SondeArrows){g_array_new(FALSE, FALSE, sizeof(End)),
-                        is_crowded ? g_strdup(_("Zoom in to see the messages"))
-                                   : sonde_describe_kept_messages(messages->len, n_left_out)};
+                        is_crowded && n_left_out == 0
+                            ? g_strdup(_("Zoom in to see the messages"))
+                            : sonde_describe_kept_messages(messages->len, n_left_out)};
   g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < profiles->len; i++)
     g_hash_table_insert(rows, GUINT_TO_POINTER(g_array_index(profiles, guint32, i)),

@@ -111,6 +111,10 @@ static void describe_audit(Writer *self, const SondeFacts *facts) {
   add(self, _("Samples"),
       g_strdup_printf(_("%'lu, of CPU time at %.0f Hz"), facts->samples,
                       get_number(self, "cpu_rate_hz")));
+  if (get_number(self, "sampled_at_ticks"))
+    add(self, _("Clock"),
+        g_strdup(_("The scheduler’s tick, as perf events are not allowed. A program that keeps in "
+                   "step with it is always seen in the same place.")));
   add(self, _("Complete stacks"),
       g_strdup_printf(_("%.2f%%"), 100 * get_number(self, "complete_stacks")));
   add(self, _("Lost samples"), g_strdup_printf("%'.0f", get_number(self, "lost_samples")));
@@ -120,7 +124,7 @@ static void describe_audit(Writer *self, const SondeFacts *facts) {
       sonde_format_value(get_number(self, "multiplexed_samples"), ""));
   add(self, _("CPU time sampled"),
       compare_times(_("%s of the real %s (%s)"), sampled, get_number(self, "real_cpu_seconds")));
-  add(self, _("Time spent sampling"),
+  add(self, _("Time spent measuring"),
       compare_times(_("%s of %s (%s)"), get_number(self, "overhead_seconds"), sampled));
   add(self, _("Supervisor’s CPU time"),
       sonde_format_value(get_number(self, "supervisor_seconds"), "s"));
@@ -168,9 +172,12 @@ GArray *sonde_describe_run(const SondeDatabase *database) {
   writer.group = _("Totals");
   guint n_metrics;
   const SondeMetric *metrics = sonde_database_get_metrics(database, &n_metrics);
-  for (const SondeMetric *metric = metrics; n_metrics--; metric++)
+  for (const SondeMetric *metric = metrics; n_metrics--; metric++) {
+    g_autofree char *total = sonde_format_value(metric->total, metric->unit);
     add(&writer, metric->name,
-        metric->total != 0 ? sonde_format_value(metric->total, metric->unit) : g_strdup("0"));
+        g_strconcat(metric->is_estimated ? SONDE_ESTIMATE_SIGN : "",
+                    metric->total != 0 ? total : "0", NULL));
+  }
   if (facts)
     describe_audit(&writer, facts);
   return writer.details;
@@ -195,6 +202,7 @@ JsonNode *sonde_describe_run_as_json(const SondeDatabase *database) {
     json_object_set_string_member(item, "name", metric->name);
     json_object_set_string_member(item, "unit", metric->unit);
     json_object_set_double_member(item, "total", metric->total);
+    json_object_set_boolean_member(item, "estimated", metric->is_estimated);
     json_array_add_object_element(totals, item);
   }
   json_object_set_array_member(run, "metrics", totals);

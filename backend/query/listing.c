@@ -112,7 +112,13 @@ char *sonde_listing_format(const SondeListing *self, guint row, guint column) {
   gboolean is_signed = self->columns[column].is_signed;
   g_autofree char *text = format_number(is_signed ? fabs(number) : number,
                                         !*unit && values->unit ? values->unit : unit);
-  return g_strconcat(!is_signed || !*text ? "" : number > 0 ? "+" : "−", text, NULL);
+  gboolean is_amount =
+      !*unit || !strchr(SONDE_INDEX_UNIT SONDE_BOUND_UNIT SONDE_MOMENT_UNIT, *unit);
+  return g_strconcat(self->is_estimated && is_amount && *text ? SONDE_ESTIMATE_SIGN : "",
+                     !is_signed || !*text ? ""
+                     : number > 0         ? "+"
+                                          : "−",
+                     text, NULL);
 }
 
 void sonde_listing_export(const SondeListing *self, SondeRecordFormat format, FILE *stream) {

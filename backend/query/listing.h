@@ -35,6 +35,7 @@ typedef struct {
   guint n_columns;
   GArray *rows;
   GStringChunk *texts;
+  gboolean is_estimated;    // Its amounts are.
   gboolean has_scope_names; // In its first column, which people read translated and shortened.
 } SondeListing;
 

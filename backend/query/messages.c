@@ -114,5 +114,7 @@ SondeListing *sonde_list_messages(const SondeDatabase *database, const GArray *m
 
 char *sonde_describe_kept_messages(guint count, double n_left_out) {
   g_autofree char *all = sonde_format_value(count + n_left_out, "");
-  return n_left_out > 0 ? g_strdup_printf(_("Only %u of %s messages were kept"), count, all) : NULL;
+  return n_left_out > 0 ? g_strdup_printf(_("Only %u of %s messages were kept; “-e mpi” keeps all"),
+                                          count, all)
+                        : NULL;
 }

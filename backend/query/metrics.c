@@ -1,5 +1,7 @@
 #include "metrics.h"
 
+#include "wording.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -183,10 +185,22 @@ char *sonde_metrics_dup_column_name(const SondeMetrics *self, guint column) {
                    sonde_statistic_names[sonde_column_get_statistic(column)]);
 }
 
+static gboolean is_estimated(const SondeMetrics *self, const SondeMetricInfo *info) {
+  const SondeMetric *measured = sonde_database_get_metrics(self->database, &(guint){0});
+  for (guint i = 0; i < info->inputs->len; i++) {
+    guint input = g_array_index(info->inputs, guint, i);
+    if (input < self->n_measured && measured[input].is_estimated)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 char *sonde_metrics_dup_column_title(const SondeMetrics *self, guint column) {
   const SondeMetricInfo *info = &self->all[sonde_column_get_metric(column)];
   SondeStatistic statistic = sonde_column_get_statistic(column);
-  return join_name(info->name, info->side < 0, column,
+  g_autofree char *name =
+      g_strconcat(is_estimated(self, info) ? SONDE_ESTIMATE_SIGN : "", info->name, NULL);
+  return join_name(name, info->side < 0, column,
                    statistic ? _(sonde_statistic_names[statistic]) : "");
 }
 

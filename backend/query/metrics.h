@@ -73,7 +73,8 @@ char *sonde_metrics_dup_portable_formula(const SondeMetrics *metrics, guint metr
 // Like "CPU time (I)" or "CPU time (E) max", in every locale.
 char *sonde_metrics_dup_column_name(const SondeMetrics *metrics, guint column);
 
-// The same for people: translated, and without the side where there is only one.
+// The same for people: translated, marked if it is estimated, and without the side where there is
+// only one.
 char *sonde_metrics_dup_column_title(const SondeMetrics *metrics, guint column);
 
 // FALSE for the twin of a column whose formula fixes every side.

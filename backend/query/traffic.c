@@ -13,6 +13,12 @@ static SondeTallyScan begin_scan(const SondeCosts *costs, guint32 kinds) {
   return (SondeTallyScan){costs->tree->database, &costs->region, kinds};
 }
 
+static SondeListing *mark_if_estimated(SondeListing *listing, const SondeCosts *costs) {
+  listing->is_estimated = sonde_facts_get_number(sonde_database_get_facts(costs->tree->database),
+                                                 "estimated_mpi_calls") > 0;
+  return listing;
+}
+
 static guint64 get_site_key(SondeCallTree *tree, guint32 function, guint32 call) {
   return (guint64)tree->nodes[function].scope << 32 | sonde_call_tree_get_site(tree, call);
 }
@@ -78,7 +84,7 @@ SondeListing *sonde_list_mpi_sites(const SondeCosts *costs) {
         sonde_tally_scan_take(&scan, scan.tally.amounts.bytes);
   }
   sonde_listing_sort(sites.listing, SONDE_SITE_TIME, TRUE);
-  return sonde_grouping_end(&sites);
+  return mark_if_estimated(sonde_grouping_end(&sites), costs);
 }
 
 // Its rows lead to a profile, and not to a context.
@@ -156,7 +162,8 @@ static SondeListing *list_sizes(const SondeCosts *costs, guint32 kinds) {
 }
 
 SondeListing *sonde_list_message_sizes(const SondeCosts *costs) {
-  return list_sizes(costs, SONDE_KINDS(SEND, SEND) | SONDE_KINDS(GET, COLLECTIVE));
+  return mark_if_estimated(
+      list_sizes(costs, SONDE_KINDS(SEND, SEND) | SONDE_KINDS(GET, COLLECTIVE)), costs);
 }
 
 SondeListing *sonde_list_io_sizes(const SondeCosts *costs) {
@@ -195,7 +202,7 @@ SondeListing *sonde_list_pairs(const SondeCosts *costs) {
   }
   sonde_listing_sort(pairs.listing, SONDE_PAIR_TO, FALSE);
   sonde_listing_sort(pairs.listing, SONDE_PAIR_FROM, FALSE);
-  return sonde_grouping_end(&pairs);
+  return mark_if_estimated(sonde_grouping_end(&pairs), costs);
 }
 
 SondeListing *sonde_list_files(const SondeCosts *costs) {

@@ -32,3 +32,6 @@ char *sonde_scope_dup_place(const SondeCallTree *tree, const SondeScope *scope);
 
 // Replaces control characters, with which a name could steer a terminal.
 char *sonde_dup_printable(const char *text);
+
+// Goes before a number, or the title of a column of them.
+#define SONDE_ESTIMATE_SIGN "≈\u00a0"

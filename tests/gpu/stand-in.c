@@ -40,6 +40,7 @@ static struct {
   bool is_enabled[N_IDS], has_kind[CUPTI_ACTIVITY_KIND_COUNT];
   CUpti_BuffersCallbackRequestFunc request;
   CUpti_BuffersCallbackCompleteFunc complete;
+  GMutex buffer_lock;
   uint8_t *buffer;
   size_t room, n_records, n_dropped;
 } state;
@@ -153,8 +154,11 @@ __attribute__((noinline)) static void replay_call(void) {
                      &(CUpti_CallbackData){is_exit ? CUPTI_API_EXIT : CUPTI_API_ENTER,
                                            row[FUNCTION], .correlationData = &data,
                                            .correlationId = get_number(row, CORRELATION)});
-    if ((is_over = is_exit && !is_driver))
+    if ((is_over = is_exit && !is_driver)) {
+      g_mutex_lock(&state.buffer_lock);
       add_activities(get_number(row, CORRELATION));
+      g_mutex_unlock(&state.buffer_lock);
+    }
   }
 }
 
@@ -179,8 +183,12 @@ CUresult cuGetErrorString(CUresult, const char **text) {
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *, CUpti_CallbackFunc callback, void *) {
   state.callback = callback;
-  return has_fault("no-subscription") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
-                                      : CUPTI_SUCCESS;
+  if (has_fault("old-driver"))
+    return CUPTI_ERROR_NOT_INITIALIZED;
+  // The probe replays nothing, and so has no other profiler.
+  return has_fault("no-subscription") && state.callbacks
+             ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
+             : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, uint32_t id, const char **name) {
@@ -206,12 +214,15 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityFlushPeriod(uint32_t) {
+CUptiResult cuptiGetResultString(CUptiResult result, const char **text) {
+  *text = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED" : "another";
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t) {
+  g_mutex_lock(&state.buffer_lock);
   deliver();
+  g_mutex_unlock(&state.buffer_lock);
   return CUPTI_SUCCESS;
 }
 

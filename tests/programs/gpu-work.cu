@@ -1,6 +1,8 @@
 // GPU work of each kind, which prints what its profile must hold. Kernels wait on the GPU's own
-// clock, so their time is known. With a number, it only launches that many empty kernels.
+// clock, so their time is known. With a number, it only launches that many empty kernels,
+// and with a further word it is then killed.
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <sys/wait.h>
@@ -100,8 +102,13 @@ static void time_launches(int count) {
 }
 
 int main(int argc, char **argv) {
-  if (argc > 1)
-    return time_launches(atoi(argv[1])), 0;
+  if (argc > 1) {
+    time_launches(atoi(argv[1]));
+    fflush(stdout);
+    if (argc > 2 && sleep(2) == 0)
+      raise(SIGKILL);
+    return 0;
+  }
   move_bytes();
   std::thread other(launch_on_stream);
   launch_on_stream();

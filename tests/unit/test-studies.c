@@ -114,7 +114,8 @@ static void write_source(Build *self, GRand *edits, gboolean has_text) {
   }
   g_autofree char *text = g_strjoinv("\n", (char **)lines->pdata);
   g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
-  g_assert_true(!has_text || sonde_builder_copy_source(self->builder, self->file, bytes, NULL));
+  g_assert_true(!has_text ||
+                sonde_builder_copy_source(self->builder, self->file, bytes, TRUE, NULL));
 }
 
 // The seed decides what the program does, and `edits` how it was laid out and compiled.

@@ -65,7 +65,7 @@ static guint32 add_file(Run *self, const char *path, const char *text) {
   guint32 id = sonde_builder_add_file(matcher->builder, path);
   g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
   if (!known && *text && !self->error)
-    sonde_builder_copy_source(matcher->builder, id, bytes, &self->error);
+    sonde_builder_copy_source(matcher->builder, id, bytes, FALSE, &self->error);
   if (!known)
     g_hash_table_insert(matcher->text_by_path, g_strdup(path), g_strdup(text));
   return id;

@@ -29,6 +29,8 @@ enum {
 
   SONDE_MARK_ENTERED,   // The next frame names the function that the last one has entered.
   SONDE_MARK_MEASURING, // Counting the program's calls, which is no cost of any function's.
+  // The next frame only names the body of a parallel region, in whose last barrier the thread is.
+  SONDE_MARK_OPENMP_CLOSING,
   SONDE_N_MARKS
 };
 

@@ -9,7 +9,7 @@
 #include <stddef.h>
 
 enum { SONDE_MAX_REGION_DEPTH = 32, SONDE_MAX_HELD_LOCKS = 4 };
-enum { SONDE_MAX_SURROUNDING_FRAMES = SONDE_MAX_REGION_DEPTH + 3 };
+enum { SONDE_MAX_SURROUNDING_FRAMES = SONDE_MAX_REGION_DEPTH + 5 };
 
 // The regions that a thread is in, outermost first. Those past the limit are counted only.
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
   uint64_t serial_address, serial; // The team lasts while the word there is `serial`.
   uint32_t opening;                // For a worker, the ledger's node of the code that it works for.
   uint32_t state;                  // One of OpenMP's marks.
+  SondeFrame ended_body;           // Of the region, once the thread has returned from it.
 } SondeTeamRole;
 
 typedef struct {
@@ -66,6 +67,10 @@ static inline size_t sonde_surroundings_list(const SondeSurroundings *self, bool
   uint32_t opening = root_mark == SONDE_MARK_PARTIAL ? 0 : self->role.opening;
   if (opening)
     frames[count++] = SONDE_MARK_OPENMP_WORKER;
+  if (self->role.ended_body && team_lasts) {
+    frames[count++] = self->role.ended_body;
+    frames[count++] = SONDE_MARK_OPENMP_CLOSING;
+  }
   if (self->role.state)
     frames[count++] = team_lasts ? sonde_surroundings_get_state(self) : SONDE_MARK_OPENMP_IDLE;
   for (size_t i = depth < SONDE_MAX_REGION_DEPTH ? depth : SONDE_MAX_REGION_DEPTH; i-- > 0;)

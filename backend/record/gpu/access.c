@@ -27,6 +27,10 @@ static char *dup_probed_obstacle(char *probe, char *module) {
     return g_strdup_printf(
         _("CUPTI cannot be loaded (%s). Add the CUDA toolkit’s folder of it to LD_LIBRARY_PATH"),
         word);
+  case SONDE_GPU_CUPTI_REFUSES:
+    return g_strdup_printf(_("CUPTI does not start (%s). It needs a driver as new as its toolkit: "
+                             "put the folder of an older toolkit’s CUPTI first in LD_LIBRARY_PATH"),
+                           word);
   default:
     return g_strdup(_("NVIDIA’s driver crashes as it starts"));
   }

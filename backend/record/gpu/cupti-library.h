@@ -7,7 +7,7 @@
 
 // clang-format off
 #define SONDE_CUPTI_FUNCTIONS(F)                                                                   \
-  F(ActivityEnable) F(ActivityFlushAll) F(ActivityFlushPeriod) F(ActivityGetNextRecord)            \
+  F(ActivityEnable) F(ActivityFlushAll) F(ActivityGetNextRecord) F(GetResultString)                \
   F(ActivityGetNumDroppedRecords) F(ActivityRegisterCallbacks) F(EnableCallback)                   \
   F(GetCallbackName) F(GetTimestamp) F(Subscribe)
 // clang-format on

@@ -6,13 +6,14 @@
 
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #pragma weak sonde_hook_gpu
 
-// Only full buffers are delivered while the program runs, so they are small.
-enum { BUFFER_BYTES = 256 << 10, FLUSH_PERIOD_MS = 500, MOST_CALLBACKS = 4096 };
+enum { BUFFER_BYTES = 256 << 10, FLUSH_PERIOD_NS = 500000000, MOST_CALLBACKS = 4096 };
 
 typedef enum { IGNORED, LAUNCHES, WAITS, ENDS_CONTEXT } Role;
 
@@ -20,6 +21,8 @@ static SondeCupti cupti;
 static SondeGpuHooks hooks;
 static pid_t owner;
 static uint8_t roles[MOST_CALLBACKS];
+static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
+static bool has_finished;
 
 // The runtime's calls all come down to the driver's, under the same correlation id.
 static Role find_role(const char *function) {
@@ -145,21 +148,55 @@ static void read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t val
   free(buffer);
 }
 
+// Each thread has a buffer of its own, which CUPTI would keep until it is full.
+static void *flush_now_and_then(void *unused) {
+  for (bool goes_on = true; goes_on;) {
+    nanosleep(&(struct timespec){0, FLUSH_PERIOD_NS}, NULL);
+    pthread_mutex_lock(&flushing);
+    if ((goes_on = !has_finished))
+      cupti.ActivityFlushAll(0);
+    pthread_mutex_unlock(&flushing);
+  }
+  return unused;
+}
+
+// It takes none of the program's signals.
+static void start_flushing(void) {
+  sigset_t all, inherited;
+  pthread_t thread;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &inherited);
+  if (pthread_create(&thread, NULL, flush_now_and_then, NULL) == 0)
+    pthread_detach(thread);
+  pthread_sigmask(SIG_SETMASK, &inherited, NULL);
+}
+
 // A child of fork has none of CUPTI's threads, and would wait for them.
 static void finish(void) {
   if (getpid() != owner)
     return;
+  pthread_mutex_lock(&flushing);
+  has_finished = true;
+  pthread_mutex_unlock(&flushing);
   cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   count_dropped();
 }
 
-static bool start(void) {
+static CUptiResult start_tracing(CUpti_SubscriberHandle *subscriber) {
   static const CUpti_ActivityKind kinds[] = {
       CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
       CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+  CUptiResult result = cupti.Subscribe(subscriber, on_call, NULL);
+  if (result == CUPTI_SUCCESS)
+    result = cupti.ActivityRegisterCallbacks(lend_buffer, read_buffer);
+  for (size_t i = 0; result == CUPTI_SUCCESS && i < sizeof kinds / sizeof *kinds; i++)
+    result = cupti.ActivityEnable(kinds[i]);
+  return result;
+}
+
+static bool start(void) {
   CUpti_SubscriberHandle subscriber;
-  if (!sonde_cupti_load(&cupti) || cupti.Subscribe(&subscriber, on_call, NULL) != CUPTI_SUCCESS ||
-      cupti.ActivityRegisterCallbacks(lend_buffer, read_buffer) != CUPTI_SUCCESS ||
+  if (!sonde_cupti_load(&cupti) || start_tracing(&subscriber) != CUPTI_SUCCESS ||
       atexit(finish) != 0)
     return false;
   for (CUpti_CallbackId id = 1; id < MOST_CALLBACKS; id++) {
@@ -168,15 +205,24 @@ static bool start(void) {
         (roles[id] = find_role(name)))
       cupti.EnableCallback(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
-  cupti.ActivityFlushPeriod(FLUSH_PERIOD_MS);
-  bool is_whole = true;
-  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-    is_whole &= cupti.ActivityEnable(kinds[i]) == CUPTI_SUCCESS;
-  return is_whole;
+  start_flushing();
+  return true;
 }
 
-__attribute__((visibility("default"))) const char *sonde_gpu_try_cupti(void) {
-  return sonde_cupti_load(&cupti) ? NULL : dlerror();
+static SondeGpuCounts *get_unread_counts(void) {
+  static SondeGpuCounts counts;
+  return &counts;
+}
+
+__attribute__((visibility("default"))) int sonde_gpu_try_cupti(const char **word) {
+  if (!sonde_cupti_load(&cupti)) {
+    *word = dlerror();
+    return SONDE_GPU_NO_CUPTI;
+  }
+  hooks.get_counts = get_unread_counts;
+  CUptiResult result = start_tracing(&(CUpti_SubscriberHandle){0});
+  cupti.GetResultString(result, word);
+  return result == CUPTI_SUCCESS ? SONDE_GPU_USABLE : SONDE_GPU_CUPTI_REFUSES;
 }
 
 // Whatever fails, CUDA is to go on.

@@ -24,6 +24,9 @@ int main(int, char **argv) {
     return fail(SONDE_GPU_NO_DEVICE, word ? word : "cuInit");
   }
   void *module = dlopen(argv[1], RTLD_NOW);
-  const char *obstacle = module ? FIND(module, sonde_gpu_try_cupti)() : dlerror();
-  return obstacle ? fail(SONDE_GPU_NO_CUPTI, obstacle) : SONDE_GPU_USABLE;
+  if (!module)
+    return fail(SONDE_GPU_NO_CUPTI, dlerror());
+  const char *word = NULL;
+  int status = FIND(module, sonde_gpu_try_cupti)(&word);
+  return status == SONDE_GPU_USABLE ? status : fail(status, word ? word : "CUPTI");
 }

@@ -7,4 +7,5 @@ preload_sources = files(
   'counting/trail.c', 'io/file-names.c', 'mpi/bypass.c', 'mpi/collectives.c', 'mpi/files.c',
   'mpi/groups.c', 'mpi/interface.c', 'mpi/messages.c', 'mpi/mpi-thread.c', 'mpi/point-to-point.c',
   'mpi/requests.c', 'mpi/stays.c', 'mpi/wrappers.c', 'openmp/gomp.c', 'openmp/ompt.c',
-  'openmp/task-thunks.c', 'openmp/team.c', 'calls/mcount-' + cpu + '.S', 'mpi/stubs-' + cpu + '.S')
+  'openmp/task-thunks.c', 'openmp/team.c', 'calls/mcount-' + cpu + '.S', 'mpi/stubs-' + cpu + '.S',
+  'openmp/task-thunks-' + cpu + '.S')

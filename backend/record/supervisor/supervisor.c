@@ -60,15 +60,16 @@ void sonde_supervisor_describe(SondeSupervisor *self, const SondeSubject *subjec
   const SondeSettings *settings = &self->recording.events->settings;
   g_autofree char *n_ranks = g_strdup_printf("%" G_GINT64_FORMAT, subject->n_ranks),
                   *period = g_strdup_printf("%" G_GUINT64_FORMAT, settings->cpu_period_ns);
-  const char *const facts[][2] = {{"command", subject->command},
-                                  {"program", subject->program},
-                                  {"ranks", n_ranks},
-                                  {"cpu_period_ns", period},
-                                  {"counts_io", settings->counts_io ? "1" : NULL},
-                                  {"counts_calls", settings->counts_calls ? "1" : NULL},
-                                  {"measures_gpu", settings->measures_gpu ? "1" : NULL},
-                                  {"perf_clock", settings->has_perf_clock ? "1" : NULL},
-                                  {"note.subject", subject->note}};
+  const char *const facts[][2] = {
+      {"command", subject->command},
+      {"program", subject->program},
+      {"ranks", n_ranks},
+      {"cpu_period_ns", period},
+      {"counts_io", settings->counts_io ? "1" : NULL},
+      {"counts_calls", settings->counts_calls ? "1" : NULL},
+      {"measures_gpu", settings->measures_gpu ? "1" : NULL},
+      {"sampled_at_ticks", settings->has_perf_clock || self->recording.is_attached ? NULL : "1"},
+      {"note.subject", subject->note}};
   for (gsize i = 0; i < G_N_ELEMENTS(facts); i++)
     if (facts[i][1])
       g_hash_table_insert(self->recording.facts, g_strdup(facts[i][0]), g_strdup(facts[i][1]));

@@ -92,6 +92,37 @@ NOINLINE static void critical(void) {
   NO_TAIL_CALL();
 }
 
+// clang-format off
+#define TASK _Pragma("omp task") { innocent(0.001); NO_TAIL_CALL(); }
+#define TEN(F) F F F F F F F F F F
+// clang-format on
+
+// Each task has a body of its own, and runs in the barrier that closes the region.
+NOINLINE static void many_bodies(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp master
+  {TEN(TEN(TASK TASK TASK TASK))} NO_TAIL_CALL();
+}
+
+NOINLINE static void doacross(void) {
+#pragma omp parallel for ordered(1) schedule(static, 1) num_threads(2)
+  for (int i = 0; i < 6; i++) {
+#pragma omp ordered depend(sink : i - 1)
+    innocent(0.05);
+#pragma omp ordered depend(source)
+  }
+  NO_TAIL_CALL();
+}
+
+NOINLINE static void league(void) {
+#pragma omp teams num_teams(2) thread_limit(1)
+  {
+    innocent(0.1);
+    NO_TAIL_CALL();
+  }
+  NO_TAIL_CALL();
+}
+
 int main(int argc, char **argv) {
   const char *way = argc > 1 ? argv[1] : "";
   if (!strcmp(way, "unbalanced"))
@@ -102,5 +133,11 @@ int main(int argc, char **argv) {
     tasks();
   if (!strcmp(way, "critical"))
     critical();
+  if (!strcmp(way, "many-bodies"))
+    many_bodies();
+  if (!strcmp(way, "doacross"))
+    doacross();
+  if (!strcmp(way, "league"))
+    league();
   return 0;
 }

@@ -122,15 +122,19 @@ static SondeFrame locate(const void *function) {
   return image ? sonde_frame_new(module, (uint64_t)function - image->bias) : SONDE_MARK_NO_FILE;
 }
 
-uint32_t sonde_trail_add_callee(SondeBookkeeper *bookkeeper, uint32_t caller,
-                                const void *function) {
-  if (!caller)
-    return 0;
+SondeFrame sonde_trail_locate(SondeBookkeeper *bookkeeper, const void *function) {
   SondeTrail *self = &bookkeeper->trail;
   SondeCallee *callee =
       &self->callees[(uint64_t)function * 0x9e3779b97f4a7c15 >> (64 - SONDE_CALLEE_BITS)];
   if (callee->function != function || callee->n_unloads != self->n_unloads ||
       callee->generation != bookkeeper->generation)
     *callee = (SondeCallee){function, locate(function), self->n_unloads, bookkeeper->generation};
-  return sonde_bookkeeper_add_node(bookkeeper, caller, callee->frame);
+  return callee->frame;
+}
+
+uint32_t sonde_trail_add_callee(SondeBookkeeper *bookkeeper, uint32_t caller,
+                                const void *function) {
+  return caller ? sonde_bookkeeper_add_node(bookkeeper, caller,
+                                            sonde_trail_locate(bookkeeper, function))
+                : 0;
 }

@@ -41,3 +41,5 @@ static inline void sonde_trail_forget(SondeTrail *trail) {
 // These give a node, or 0 if there is no room or no bookkeeper. They may change errno.
 uint32_t sonde_trail_follow(SondeBookkeeper *bookkeeper, SondeOrigin origin);
 uint32_t sonde_trail_add_callee(SondeBookkeeper *bookkeeper, uint32_t caller, const void *function);
+
+SondeFrame sonde_trail_locate(SondeBookkeeper *bookkeeper, const void *function);

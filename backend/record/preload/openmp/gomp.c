@@ -78,13 +78,14 @@ typedef struct {
   SondeBody *body;
   void *data;
   const SondeOpenTeam *team;
+  SondeFrame body_frame;
 } Region;
 
 static void run_region(void *data) {
   const Region *region = data;
   sonde_team_join(region->team);
   sonde_run_body(region->body, region->data);
-  sonde_team_set_state(SONDE_MARK_OPENMP_BARRIER);
+  sonde_team_end_body(region->body_frame);
 }
 
 // A lookup takes the loader's lock, which the opener holds if it runs in a library's constructor.
@@ -106,6 +107,7 @@ static SondeWord open_region_with(Call *call, void *reductions) {
   Region region = {reductions, (SondeBody *)call->arguments[0], (void *)call->arguments[1]};
   bind_all(region.body);
   region.team = sonde_team_open(call->origin);
+  region.body_frame = region.team ? sonde_team_locate_body(region.body) : 0;
   call->arguments[0] = (SondeWord)run_region;
   call->arguments[1] = (SondeWord)&region;
   SondeWord result = pass_on_for(call, region.body);

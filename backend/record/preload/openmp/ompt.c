@@ -11,7 +11,6 @@ typedef union {
 } Data;
 
 enum { SCOPE_BEGIN = 1 };
-enum { TASK_IS_INITIAL = 1 };
 enum { MUTEX_TEST_LOCK = 2, MUTEX_TEST_NEST_LOCK = 4 };
 
 static void on_parallel_begin(Data *, const void *, Data *region) {
@@ -23,9 +22,9 @@ static void on_parallel_end(void) {
   sonde_team_close();
 }
 
-static void on_implicit_task(int scope, const Data *region, Data *task, unsigned, unsigned,
-                             int flags) {
-  if (scope != SCOPE_BEGIN || flags & TASK_IS_INITIAL || !region)
+// The first task of each team of a league is an initial one, like the program's own.
+static void on_implicit_task(int scope, const Data *region, Data *task) {
+  if (scope != SCOPE_BEGIN || !region || !region->pointer)
     return;
   task->value = 0;
   sonde_team_join(region->pointer);

@@ -2,6 +2,9 @@
 // body is swapped for a thunk that stands for it alone, and marks the thread as working.
 #pragma once
 
+#define SONDE_N_TASK_THUNKS 8192
+
+#ifndef __ASSEMBLER__
 typedef void SondeBody(void *data);
 
 // When the thunks have run out, it gives `body` itself.
@@ -9,3 +12,7 @@ SondeBody *sonde_task_thunk_get(SondeBody *body);
 
 // Runs the body of a task or a region as work.
 void sonde_run_body(SondeBody *body, void *data);
+
+// For the thunks.
+void sonde_run_task(void *data, unsigned number);
+#endif

@@ -14,6 +14,7 @@ static void set_role(SondeThread *thread, SondeTeamRole role) {
   own->serial_address = role.serial_address;
   own->opening = role.opening;
   own->state = role.state;
+  own->ended_body = role.ended_body;
   atomic_signal_fence(memory_order_seq_cst);
   own->serial = role.serial;
 }
@@ -63,6 +64,22 @@ uint32_t sonde_team_set_state(uint32_t state) {
     thread->surroundings.role.state = state;
   }
   return last;
+}
+
+SondeFrame sonde_team_locate_body(const void *body) {
+  if (!sonde_process_has_ledger())
+    return 0;
+  int program_errno = errno;
+  SondeBookkeeper *bookkeeper = sonde_bookkeeper_open((uint64_t)__builtin_frame_address(0));
+  SondeFrame frame = bookkeeper ? sonde_trail_locate(bookkeeper, body) : 0;
+  sonde_bookkeeper_close(bookkeeper);
+  errno = program_errno;
+  return sonde_frame_get_module(frame) ? frame : 0;
+}
+
+void sonde_team_end_body(SondeFrame body) {
+  if (sonde_team_set_state(SONDE_MARK_OPENMP_BARRIER))
+    sonde_thread->surroundings.role.ended_body = body;
 }
 
 void sonde_team_name_task(const void *body) {

@@ -30,5 +30,9 @@ void sonde_team_join(const SondeOpenTeam *team);
 // Takes one of OpenMP's marks, and returns the last. Outside a team it stays 0.
 uint32_t sonde_team_set_state(uint32_t state);
 
+// The thread has returned from a region's body, and waits or runs tasks. The frame may be 0.
+SondeFrame sonde_team_locate_body(const void *body);
+void sonde_team_end_body(SondeFrame body);
+
 // Makes this function read as a task and not as a parallel region.
 void sonde_team_name_task(const void *body);
