@@ -11,9 +11,9 @@ unwinder = declare_dependency(link_with: static_library('unwinder',
 rules = declare_dependency(dependencies: libunwind, link_with: static_library('rules',
   'unwind/rule.c', dependencies: libunwind, kwargs: signal_safe))
 
-# Binding at load time keeps the loader out of the signal handler.
+# Binding at load time keeps the loader out of the signal handler. Each segment slows a fork.
 in_program = signal_safe + {
-  'link_args': '-Wl,--no-undefined,-z,now,-z,nodelete',
+  'link_args': '-Wl,--no-undefined,-z,now,-z,nodelete,-z,noseparate-code',
   'install': true,
   'install_dir': pkglibdir,
 }

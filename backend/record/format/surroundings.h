@@ -52,7 +52,10 @@ static inline void sonde_surroundings_take_lock(SondeSurroundings *self, uint64_
 }
 
 static inline void sonde_surroundings_release_lock(SondeSurroundings *self, uint64_t lock) {
-  sonde_surroundings_replace_held(self, lock, 0);
+  if (__builtin_expect(self->held_locks[0] == lock, 1))
+    self->held_locks[0] = 0;
+  else
+    sonde_surroundings_replace_held(self, lock, 0);
 }
 
 // One of OpenMP's marks, or 0 outside a team.

@@ -1,6 +1,7 @@
 // Signal-safe.
 #include "cpu-time.h"
 
+#include "../unwind/arch.h"
 #include "counting/map.h"
 #include "signals.h"
 
@@ -63,19 +64,40 @@ static void seek_phase(SondeCpuTime *cpu, int64_t now_ns) {
   run_clock(cpu, period_ns - (now_ns - cpu->billed_ns + 2 * period_ns) % period_ns, 1);
 }
 
-static void start_timer(SondeCpuTime *cpu) {
-  uint64_t period_ns = sonde_process.settings.cpu_period_ns;
+// The first expiry is at the very next tick, so that short threads are seen in proportion.
+static int start_timer(pid_t tid, uint64_t period_ns) {
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SONDE_SIGNAL};
-  event._sigev_un._tid = cpu->tid;
-  // The first expiry is at the very next tick, so that short threads are seen in proportion.
+  event._sigev_un._tid = tid;
   struct itimerspec times = {
       .it_value = {0, 1},
       .it_interval = {(time_t)(period_ns / 1000000000), (long)(period_ns % 1000000000)}};
-  clockid_t clock =
-      sonde_process.settings.ticks == SONDE_TICKS_ALL ? CLOCK_THREAD_CPUTIME_ID : USER_TICKS_CLOCK;
-  cpu->has_timer = syscall(SYS_timer_create, clock, &event, &cpu->timer) == 0;
-  if (cpu->has_timer)
-    syscall(SYS_timer_settime, cpu->timer, 0, &times, NULL);
+  SondeTicks ticks = sonde_process.settings.ticks;
+  int timer = -1;
+  if (ticks != SONDE_TICKS_NONE &&
+      sonde_arch_call_kernel(SYS_timer_create,
+                             ticks == SONDE_TICKS_ALL ? CLOCK_THREAD_CPUTIME_ID : USER_TICKS_CLOCK,
+                             (long)&event, (long)&timer, 0) == 0)
+    sonde_arch_call_kernel(SYS_timer_settime, timer, 0, (long)&times, 0);
+  return timer;
+}
+
+int sonde_cpu_time_ask_for_tick(pid_t tid) {
+  return start_timer(tid, 0);
+}
+
+// The supervisor has found a thread that ran for long without a tick, and has its time.
+uint64_t sonde_cpu_time_weigh_first_tick(SondeCpuTime *cpu) {
+  enum { MOST_MISSED_TICKS = 10 };
+  int64_t tick_ns = (int64_t)sonde_process.tick_ns;
+  bool is_plausible = cpu->start_ns > tick_ns && cpu->start_ns < MOST_MISSED_TICKS * tick_ns;
+  return cpu->weighed_ns = is_plausible ? cpu->start_ns : tick_ns;
+}
+
+static void report_failures(const SondeCpuTime *cpu) {
+  if (!cpu->clock.page && !cpu->has_timer)
+    sonde_process.channel->failed_timers++;
+  else if (!cpu->clock.page && sonde_process.settings.cpu_period_ns < sonde_process.tick_ns)
+    sonde_process.channel->failed_fast_clocks++;
 }
 
 void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid) {
@@ -84,21 +106,15 @@ void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid) {
   take_new_ticks(cpu);
   cpu->checked_ns = now_ns;
   cpu->checked_ticks_ns = cpu->user_ns + cpu->kernel_ns;
-  if (sonde_process.settings.ticks != SONDE_TICKS_NONE)
-    start_timer(cpu);
+  cpu->timer = start_timer(tid, sonde_process.settings.cpu_period_ns);
+  cpu->has_timer = cpu->timer >= 0;
   // Each moment of even the shortest thread is then as likely to be sampled as any other.
   cpu->billed_ns = now_ns - (int64_t)(draw() % cpu->period_ns);
   if (sonde_process.settings.has_perf_clock)
     seek_phase(cpu, now_ns);
   if (!cpu->clock.page)
     cpu->billed_ns = now_ns;
-}
-
-void sonde_cpu_time_report_failures(const SondeCpuTime *cpu) {
-  if (!cpu->clock.page && !cpu->has_timer)
-    sonde_process.channel->failed_timers++;
-  else if (!cpu->clock.page && sonde_process.settings.cpu_period_ns < sonde_process.tick_ns)
-    sonde_process.channel->failed_fast_clocks++;
+  report_failures(cpu);
 }
 
 void sonde_cpu_time_stop(SondeCpuTime *cpu) {
@@ -147,7 +163,7 @@ static void renew_clock(SondeCpuTime *cpu, int64_t now_ns, bool is_in_phase) {
   } else {
     seek_phase(cpu, now_ns);
   }
-  sonde_cpu_time_report_failures(cpu);
+  report_failures(cpu);
 }
 
 static SondeCpuWeight weigh_by_perf_clock(SondeCpuTime *cpu, int code, int64_t now_ns) {

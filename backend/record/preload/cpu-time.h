@@ -28,7 +28,12 @@ typedef struct {
 } SondeCpuTime;
 
 void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid);
-void sonde_cpu_time_report_failures(const SondeCpuTime *cpu);
+
+// A timer that signals once, at the calling thread's next tick, or -1. Touches hardly any memory.
+int sonde_cpu_time_ask_for_tick(pid_t tid);
+
+// That tick has come, and the clock has only just started. Returns the weight of its sample.
+uint64_t sonde_cpu_time_weigh_first_tick(SondeCpuTime *cpu);
 
 // From any thread, while that one takes no sample.
 void sonde_cpu_time_stop(SondeCpuTime *cpu);

@@ -30,16 +30,22 @@ typedef struct {
   uint32_t capacity;     // Of the channel's ledger.
   _Atomic uint32_t n_threads;
   _Atomic uint32_t n_unloads; // After one, an address may mean other code.
-  _Atomic uint32_t n_forks;   // That are under way.
   uint32_t generation;        // Counts the channels that this memory has had, over forks.
   uint64_t address_budget;    // Bytes that more threads may take, under a limit on address space.
-  bool is_dormant;            // A child of fork that has not needed a channel yet.
-  atomic_bool is_confined;    // A filter may forbid any system call, so the library makes none.
+  bool may_be_paused;
+  // A child of fork that has not needed a channel yet, and what it holds meanwhile.
+  bool is_dormant;
+  int first_timer; // Or -1.
+  SondeChannel *parents_channel;
+  atomic_bool is_confined; // A filter may forbid any system call, so the library makes none.
   // The CPU time of ended threads that had only the tick, less the weights of their samples.
   _Atomic int64_t ended_threads_debt_ns;
 } SondeProcess;
 
 extern SondeProcess sonde_process;
+
+// It lies in a page that a fork writes anyway.
+extern __thread bool sonde_is_forking __attribute__((tls_model("initial-exec")));
 
 // Does nothing after the first time. Other libraries' constructors may run before ours, so every
 // wrapper calls it.
@@ -63,8 +69,7 @@ SondeChannel *sonde_channel_open(const SondeSettings *settings);
 static inline bool sonde_process_has_ledger(void) {
   return sonde_process.channel &&
          !atomic_load_explicit(&sonde_process.is_confined, memory_order_relaxed) &&
-         (!atomic_load_explicit(&sonde_process.n_forks, memory_order_relaxed) ||
-          sonde_process_is_measured());
+         (!sonde_is_forking || sonde_process_is_measured());
 }
 
 static inline bool sonde_process_is_counting(void) {

@@ -1,4 +1,5 @@
 // Starts measuring in a new program, and again in each child of fork.
+#include "../unwind/arch.h"
 #include "calls/entries.h"
 #include "copied-path.h"
 #include "counting/binding.h"
@@ -20,11 +21,12 @@
 #include <unistd.h>
 
 SondeProcess sonde_process;
+__thread bool sonde_is_forking;
 
 static void begin_generation(void) {
   sonde_process.pid = getpid();
   sonde_process.generation++;
-  sonde_process.n_threads = sonde_process.n_forks = 0;
+  sonde_process.n_threads = 0;
   sonde_process.ended_threads_debt_ns = 0;
 }
 
@@ -32,7 +34,7 @@ static void open_channel(bool paused) {
   SondeChannel *channel = sonde_channel_open(&sonde_process.settings);
   if (!channel)
     return;
-  channel->paused = paused;
+  channel->paused = sonde_process.may_be_paused = paused;
   channel->pauses = paused;
   sonde_process.capacity = channel->ledger.capacity;
   if (sonde_heap_start)
@@ -41,49 +43,49 @@ static void open_channel(bool paused) {
 }
 
 static void begin_fork(void) {
-  sonde_process.n_forks++;
+  sonde_is_forking = true;
 }
 
 static void end_fork(void) {
-  sonde_process.n_forks--;
+  sonde_is_forking = false;
 }
 
 static void wake(bool paused) {
   int program_errno = errno;
   SondeSignalMask mask = sonde_signals_block();
   if (sonde_process.is_dormant) {
-    sonde_process.is_dormant = false;
+    sonde_process.is_dormant = sonde_new_pages_are_locked = false;
+    if (sonde_process.parents_channel)
+      munmap(sonde_process.parents_channel, sonde_channel_measure(sonde_process.capacity));
+    sonde_process.parents_channel = NULL;
+    begin_generation();
     sonde_rules_set_up();
+    sonde_copied_paths_restart_in_child();
     open_channel(paused);
     sonde_regions_restart_in_child();
-    sonde_threads_announce_in_child();
+    sonde_threads_restart_in_child();
   }
   sonde_signals_restore(mask);
   errno = program_errno;
 }
 
-// Most children call exec or end before their first sample, and a channel would cost as much as the
-// fork. The supervisor finds one that waits meanwhile.
+// Most children call exec or end before their first tick, and each page that this touches costs
+// them a fault. So a child only asks for that tick. The supervisor finds one that waits meanwhile.
 static void restart_in_child(void) {
   SondeChannel *parents = sonde_process.channel;
+  end_fork();
   if ((!parents && !sonde_process.is_dormant) || sonde_process.is_confined)
     return;
-  int program_errno = errno;
-  SondeSignalMask mask = sonde_signals_block();
-  bool paused = parents && parents->paused;
+  bool paused = parents && sonde_process.may_be_paused && parents->paused;
+  sonde_process.parents_channel = parents ? parents : sonde_process.parents_channel;
   sonde_process.channel = NULL;
   sonde_process.is_dormant = true;
-  sonde_new_pages_are_locked = false;
-  if (parents)
-    munmap(parents, sonde_channel_measure(sonde_process.capacity));
-  begin_generation();
-  sonde_copied_paths_restart_in_child();
-  sonde_threads_restart_in_child();
-  if (paused || sonde_process.settings.n_counters ||
-      sonde_settings_count_much(&sonde_process.settings))
+  sonde_process.pid = (pid_t)sonde_arch_call_kernel(SYS_getpid, 0, 0, 0, 0);
+  sonde_process.first_timer = sonde_thread ? sonde_cpu_time_ask_for_tick(sonde_process.pid) : -1;
+  if (paused || sonde_process.first_timer < 0 ||
+      sonde_process.settings.cpu_period_ns < sonde_process.tick_ns ||
+      sonde_process.settings.n_counters || sonde_settings_count_much(&sonde_process.settings))
     wake(paused);
-  sonde_signals_restore(mask);
-  errno = program_errno;
 }
 
 // Under `ulimit -v`, what the library maps is lost to the program.

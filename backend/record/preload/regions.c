@@ -73,6 +73,7 @@ void sonde_hook_set_sampling(int on) {
     return;
   if (sonde_thread)
     sonde_sample_collect_copies(sonde_thread);
+  sonde_process.may_be_paused = true;
   sonde_process.channel->paused = !on;
   sonde_process.channel->pauses += !on;
 }

@@ -6,7 +6,10 @@
 #include "thread.h"
 
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define MODULE_NAME "libsonde-rules.so"
 
@@ -17,6 +20,19 @@ const struct link_map *sonde_rules_list_modules(void) {
   return first_module;
 }
 
+// Each mapping slows a fork, and neighbours that have the same rights become one. So a module of
+// the namespace gets one for all that it only reads or runs, and one for its data.
+static void join_mappings(const struct link_map *map) {
+  const Elf64_Ehdr *header = (const Elf64_Ehdr *)map->l_addr;
+  const Elf64_Phdr *segments = (const Elf64_Phdr *)(map->l_addr + header->e_phoff);
+  for (const Elf64_Phdr *each = segments; each < segments + header->e_phnum; each++) {
+    uint64_t start = map->l_addr + each->p_vaddr, page = start & -(uint64_t)getpagesize();
+    if (each->p_type == PT_LOAD)
+      mprotect((void *)page, start + each->p_memsz - page,
+               PROT_READ | (each->p_flags & PF_W ? PROT_WRITE : PROT_EXEC));
+  }
+}
+
 bool sonde_rules_set_up(void) {
   char path[PATH_MAX + sizeof MODULE_NAME];
   if (!module && realpath(sonde_environment_get_preload(), path)) {
@@ -25,6 +41,9 @@ bool sonde_rules_set_up(void) {
     module = handle ? dlsym(handle, "sonde_rules_module") : NULL;
     if (!module || dlinfo(handle, RTLD_DI_LINKMAP, &first_module) != 0)
       dlerror();
+    for (const struct link_map *map = first_module; map; map = map->l_next)
+      if (map->l_addr != _r_debug.r_ldbase)
+        join_mappings(map);
   }
   return module && module->set_up();
 }

@@ -157,10 +157,8 @@ static void send_copy(void *data, SondeStackCopy *copy, uint64_t weight) {
               capture_path(self->interruption, copy, frames));
 }
 
-static void take_cpu_time(Sample *self) {
+static void take_cpu_time(Sample *self, SondeCpuWeight weight) {
   SondeThread *thread = self->interruption->thread;
-  SondeCpuWeight weight =
-      sonde_cpu_time_weigh(&thread->cpu, self->interruption->code, (int64_t)self->message.cpu_ns);
   if ((!weight.here_ns && !weight.kernel_ns) || sonde_process.channel->paused)
     return;
   self->message.kernel_ns = weight.kernel_ns;
@@ -196,8 +194,7 @@ static bool is_resting(const SondeInterruption *interruption, uint64_t now_ns) {
 void sonde_sample_take(void *data) {
   const SondeInterruption *interruption = data;
   SondeThread *thread = interruption->thread;
-  if (sonde_process.is_dormant)
-    sonde_process_is_measured();
+  bool is_first_tick = sonde_process.is_dormant && sonde_process_is_measured();
   SondeChannel *channel = sonde_process.channel;
   if (!channel || sonde_process.is_confined)
     return;
@@ -211,7 +208,12 @@ void sonde_sample_take(void *data) {
                                .event = SONDE_EVENT_CPU,
                                .time_ns = now_ns,
                                .cpu_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID)}};
-  take_cpu_time(&sample);
+  SondeCpuWeight weight = {0};
+  if (is_first_tick)
+    weight.here_ns = sonde_cpu_time_weigh_first_tick(&thread->cpu);
+  else
+    weight = sonde_cpu_time_weigh(&thread->cpu, interruption->code, (int64_t)sample.message.cpu_ns);
+  take_cpu_time(&sample, weight);
   for (uint32_t i = 0; i < sonde_process.settings.n_counters; i++) {
     sample.message.event = SONDE_EVENT_FIRST_COUNTER + i;
     take_counter(&sample, &thread->counters[i]);

@@ -54,19 +54,15 @@ static void announce(const SondeThread *thread, SondeMessageType type, uint64_t 
   sonde_send(type, &message, sizeof message, NULL, 0);
 }
 
-static void start_clock(SondeThread *thread) {
+static void start_sampling(SondeThread *thread) {
   thread->tid = (pid_t)syscall(SYS_gettid);
   thread->serial = ++sonde_process.n_threads;
   thread->history = (SondeSampleHistory){0};
   thread->is_measuring = false;
   thread->surroundings = (SondeSurroundings){.regions = thread->surroundings.regions};
   SONDE_TELL_INSTRUMENTS(begin_thread, thread);
-  sonde_cpu_time_start(&thread->cpu, thread->tid);
-}
-
-static void join_channel(SondeThread *thread) {
   announce(thread, SONDE_MESSAGE_THREAD_BEGIN, sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID));
-  sonde_cpu_time_report_failures(&thread->cpu);
+  sonde_cpu_time_start(&thread->cpu, thread->tid);
   for (uint32_t i = 0; i < sonde_process.settings.n_counters; i++)
     if (!sonde_counter_start(&thread->counters[i], &sonde_process.settings.counters[i], thread->tid,
                              0))
@@ -96,10 +92,8 @@ static void begin(SondeThread *thread, uint32_t root_mark) {
   sonde_thread = thread;
   pthread_setspecific(exit_hook, thread);
   sonde_alternate_stack_install(thread);
-  if (step_aside(thread)) {
-    start_clock(thread);
-    join_channel(thread);
-  }
+  if (step_aside(thread))
+    start_sampling(thread);
   thread->is_aside = false;
   sonde_signals_restore(mask & ~SONDE_SIGNAL_BIT);
   errno = program_errno;
@@ -156,13 +150,14 @@ void sonde_threads_restart_in_child(void) {
   for (SondeThread *thread = all_threads; thread; thread = thread->next)
     if (thread != sonde_thread && thread->in_use)
       thread->in_use = false;
-  if (sonde_thread)
-    start_clock(sonde_thread);
-}
-
-void sonde_threads_announce_in_child(void) {
-  if (sonde_thread && sonde_process.channel)
-    join_channel(sonde_thread);
+  if (sonde_process.first_timer >= 0)
+    syscall(SYS_timer_delete, sonde_process.first_timer);
+  if (!sonde_thread)
+    return;
+  sonde_thread->cpu = (SondeCpuTime){0};
+  memset(sonde_thread->counters, 0, sizeof sonde_thread->counters);
+  if (sonde_process.channel)
+    start_sampling(sonde_thread);
 }
 
 // NULL where the thread will not be measured.

@@ -55,9 +55,7 @@ extern __thread SondeThread *sonde_thread __attribute__((tls_model("initial-exec
 bool sonde_threads_set_up(void);
 void sonde_threads_start_main(void);
 
-// A child of fork starts its clock at once, and tells of its thread once it has a channel.
 void sonde_threads_restart_in_child(void);
-void sonde_threads_announce_in_child(void);
 
 // Stops the clocks and counters of all threads. The process is confined, so none starts again.
 void sonde_threads_stop_all(void);

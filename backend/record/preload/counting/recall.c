@@ -42,7 +42,7 @@ bool sonde_call_recall(SondeOrigin origin, const void *function) {
   if (channel->paused)
     return true;
   SondeCallMemory *self = thread->memory;
-  if (!self || sonde_process.n_forks || thread->bookkeeper->busy_sp)
+  if (!self || sonde_is_forking || thread->bookkeeper->busy_sp)
     return false;
   thread->bookkeeper->busy_sp = origin.sp;
   atomic_signal_fence(memory_order_seq_cst);

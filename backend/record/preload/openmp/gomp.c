@@ -150,37 +150,70 @@ static SondeWord wait_for_team(const Call *call) {
   }
 FUNCTIONS(WRAPPER)
 
-// A free lock takes a few nanoseconds, so these do no more than a few stores.
-typedef void LockFunction(uint64_t lock);
-enum { UNNAMED_CRITICAL_LOCK = 1 };
+// A free lock takes a few nanoseconds, so for one these only note it and go straight on. The first
+// word of such a lock is 0.
+typedef void LockFunction(void *lock);
 
-static inline void set_lock(LockFunction *real, uint64_t lock) {
+// It stands for the runtime's own, and is right but for a moment.
+static _Atomic int unnamed_critical;
+
+__attribute__((noinline)) static void await_lock(LockFunction *real, void *lock) {
   SondeThread *thread = sonde_thread;
   if (thread)
-    sonde_surroundings_await_lock(&thread->surroundings, lock);
+    sonde_surroundings_await_lock(&thread->surroundings, (uint64_t)lock);
   real(lock);
   if (thread)
-    sonde_surroundings_take_lock(&thread->surroundings, lock);
+    sonde_surroundings_take_lock(&thread->surroundings, (uint64_t)lock);
 }
 
-static inline void unset_lock(LockFunction *real, uint64_t lock) {
-  if (sonde_thread)
-    sonde_surroundings_release_lock(&sonde_thread->surroundings, lock);
+static inline bool note_if_free(void *lock) {
+  SondeThread *thread = sonde_thread;
+  if (__builtin_expect(!thread || __atomic_load_n((int *)lock, __ATOMIC_RELAXED) ||
+                           thread->surroundings.held_locks[0],
+                       0))
+    return false;
+  thread->surroundings.held_locks[0] = (uint64_t)lock;
+  return true;
+}
+
+static inline void set_lock(LockFunction *real, void *lock) {
+  if (note_if_free(lock))
+    real(lock);
+  else
+    await_lock(real, lock);
+}
+
+static inline void unset_lock(LockFunction *real, void *lock) {
+  if (__builtin_expect(sonde_thread != NULL, 1))
+    sonde_surroundings_release_lock(&sonde_thread->surroundings, (uint64_t)lock);
   real(lock);
 }
 
-static inline void enter_critical(LockFunction *real, uint64_t) {
-  set_lock(real, UNNAMED_CRITICAL_LOCK);
+static inline void enter_critical(LockFunction *real, void *) {
+  if (note_if_free(&unnamed_critical)) {
+    atomic_store_explicit(&unnamed_critical, 1, memory_order_relaxed);
+    real(NULL);
+  } else {
+    await_lock(real, &unnamed_critical);
+    atomic_store_explicit(&unnamed_critical, 1, memory_order_relaxed);
+  }
 }
 
-static inline void leave_critical(LockFunction *real, uint64_t) {
-  unset_lock(real, UNNAMED_CRITICAL_LOCK);
+static inline void leave_critical(LockFunction *real, void *) {
+  atomic_store_explicit(&unnamed_critical, 0, memory_order_relaxed);
+  unset_lock(real, &unnamed_critical);
 }
 
 #define LOCK_WRAPPER(name, handler)                                                                \
+  __attribute__((noinline)) static void search_##name(void *lock, const char *caller) {            \
+    handler(search(&bindings[INDEX_##name], caller - 1), lock);                                    \
+  }                                                                                                \
   SONDE_EXPORT LockFunction name;                                                                  \
-  void name(uint64_t lock) {                                                                       \
-    const char *caller = __builtin_extract_return_addr(__builtin_return_address(0));               \
-    handler(find_real(&bindings[INDEX_##name], caller - 1), lock);                                 \
+  void name(void *lock) {                                                                          \
+    void *real = atomic_load_explicit(&bindings[INDEX_##name].everywhere, memory_order_relaxed);   \
+    if (__builtin_expect(real != NULL, 1))                                                         \
+      handler(real, lock);                                                                         \
+    else                                                                                           \
+      search_##name(lock, __builtin_extract_return_addr(__builtin_return_address(0)));             \
   }
 LOCK_FUNCTIONS(LOCK_WRAPPER)
