@@ -7,7 +7,7 @@
 #include <ucontext.h>
 
 enum { SONDE_REGISTER_FP = 6, SONDE_REGISTER_SP = 7, SONDE_REGISTER_PC = 16 };
-enum { SONDE_N_REGISTERS = 16, SONDE_ELF_MACHINE = EM_X86_64 };
+enum { SONDE_N_REGISTERS = 16, SONDE_ELF_MACHINE = EM_X86_64, SONDE_PUSHED_BY_CALL = 8 };
 #define SONDE_PRESERVED_REGISTERS                                                                  \
   { 3, 6, 12, 13, 14, 15 }
 

@@ -20,8 +20,8 @@ void sonde_mpi_bypass_install(SondeMpiBypass *self) {
 }
 
 static uint64_t make_key(const SondeMpiBypass *self, SondeOrigin origin, const void *wrapper) {
-  uint64_t rotated = origin.sp << SONDE_BYPASS_ROTATION | origin.sp >> (64 - SONDE_BYPASS_ROTATION);
-  return ((rotated ^ sonde_arch_strip(origin.record[1])) + (uint64_t)wrapper) *
+  uint64_t sp = origin.sp - SONDE_PUSHED_BY_CALL;
+  return (sp * SONDE_BYPASS_SALT + sonde_arch_strip(origin.record[1]) + (uint64_t)wrapper) *
          self->table.multiplier;
 }
 

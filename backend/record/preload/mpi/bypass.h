@@ -14,16 +14,17 @@ typedef struct {
   const void *function;
   struct SondeMpiSite *site;
 } SondeMpiBypassEntry;
-_Static_assert(sizeof(SondeMpiBypassEntry) == 1 << SONDE_BYPASS_ENTRY_BITS &&
-                   offsetof(SondeMpiBypassEntry, n_passed) == SONDE_BYPASS_N_PASSED &&
-                   offsetof(SondeMpiBypassEntry, limit) == SONDE_BYPASS_LIMIT &&
-                   offsetof(SondeMpiBypassEntry, function) == SONDE_BYPASS_FUNCTION,
-               "the stubs read it");
 
 typedef struct {
   uint64_t multiplier;
   _Alignas(1 << SONDE_BYPASS_ENTRY_BITS) SondeMpiBypassEntry entries[1 << SONDE_BYPASS_INDEX_BITS];
 } SondeMpiBypassTable;
+_Static_assert(sizeof(SondeMpiBypassEntry) == 1 << SONDE_BYPASS_ENTRY_BITS &&
+                   offsetof(SondeMpiBypassTable, entries[0].key) == SONDE_BYPASS_KEY &&
+                   offsetof(SondeMpiBypassTable, entries[0].n_passed) == SONDE_BYPASS_N_PASSED &&
+                   offsetof(SondeMpiBypassTable, entries[0].limit) == SONDE_BYPASS_LIMIT &&
+                   offsetof(SondeMpiBypassTable, entries[0].function) == SONDE_BYPASS_FUNCTION,
+               "the stubs read it");
 
 typedef struct SondeMpiSite {
   SondeMpiBypassEntry *entry;      // NULL where the place is free.

@@ -14,14 +14,16 @@ sonde_stub_\name:
   mrs x10, tpidr_el0
   ldr x9, [x10, x9]
   mov x10, sp
-  eor x10, x30, x10, ror 64 - SONDE_BYPASS_ROTATION
+  mov x11, SONDE_BYPASS_SALT & 0xffff
+  movk x11, SONDE_BYPASS_SALT >> 16, lsl 16
+  madd x10, x10, x11, x30
   adr x11, sonde_wrap_\name
   add x10, x10, x11
-  ldr x11, [x9], 1 << SONDE_BYPASS_ENTRY_BITS
+  ldr x11, [x9]
   mul x10, x10, x11
   lsr x11, x10, 64 - SONDE_BYPASS_INDEX_BITS
   add x9, x9, x11, lsl SONDE_BYPASS_ENTRY_BITS
-  ldr x11, [x9]
+  ldr x11, [x9, SONDE_BYPASS_KEY]
   ldp w12, w13, [x9, SONDE_BYPASS_N_PASSED]
   cmp x10, x11
   ccmp w12, w13, 2, eq

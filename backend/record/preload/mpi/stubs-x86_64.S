@@ -2,33 +2,29 @@
 #include "bypass-layout.h"
 
 .macro STUB name
-  .p2align 4
+  .p2align 6
   .globl sonde_stub_\name
   .type sonde_stub_\name, @function
   .symver sonde_stub_\name, \name@SONDE_UNSEEN, remove
 sonde_stub_\name:
   .cfi_startproc
-  endbr64
   mov sonde_mpi_bypass_table@gottpoff(%rip), %rax
   mov %fs:(%rax), %rax
-  lea 8(%rsp), %r10
-  rol $(SONDE_BYPASS_ROTATION), %r10
-  xor (%rsp), %r10
+  imul $(SONDE_BYPASS_SALT), %rsp, %r10
   lea sonde_wrap_\name(%rip), %r11
+  add (%rsp), %r10
   add %r11, %r10
   imul (%rax), %r10
   mov %r10, %r11
   shr $(64 - SONDE_BYPASS_INDEX_BITS), %r11
   shl $(SONDE_BYPASS_ENTRY_BITS), %r11
-  lea (1 << SONDE_BYPASS_ENTRY_BITS)(%rax, %r11), %rax
-  cmp (%rax), %r10
+  cmp SONDE_BYPASS_KEY(%rax, %r11), %r10
   jne sonde_wrap_\name
-  mov SONDE_BYPASS_N_PASSED(%rax), %r11d
-  cmp SONDE_BYPASS_LIMIT(%rax), %r11d
+  mov SONDE_BYPASS_N_PASSED(%rax, %r11), %r10d
+  cmp SONDE_BYPASS_LIMIT(%rax, %r11), %r10d
   jae sonde_wrap_\name
-  inc %r11d
-  mov %r11d, SONDE_BYPASS_N_PASSED(%rax)
-  jmp *SONDE_BYPASS_FUNCTION(%rax)
+  incl SONDE_BYPASS_N_PASSED(%rax, %r11)
+  jmp *SONDE_BYPASS_FUNCTION(%rax, %r11)
   .cfi_endproc
   .size sonde_stub_\name, . - sonde_stub_\name
 .endm

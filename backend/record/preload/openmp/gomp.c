@@ -177,7 +177,7 @@ static inline bool note_if_free(void *lock) {
 }
 
 static inline void set_lock(LockFunction *real, void *lock) {
-  if (note_if_free(lock))
+  if (note_if_free(lock) || sonde_runtime_reports_locks)
     real(lock);
   else
     await_lock(real, lock);

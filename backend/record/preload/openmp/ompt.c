@@ -10,6 +10,8 @@ typedef union {
   void *pointer;
 } Data;
 
+bool sonde_runtime_reports_locks;
+
 enum { SCOPE_BEGIN = 1 };
 enum { MUTEX_TEST_LOCK = 2, MUTEX_TEST_NEST_LOCK = 4 };
 
@@ -72,6 +74,7 @@ static int initialize(void *(*look_up)(const char *name), int, Data *) {
   for (size_t event = 0; set_callback && event < sizeof callbacks / sizeof *callbacks; event++)
     if (callbacks[event])
       set_callback((int)event, callbacks[event]);
+  sonde_runtime_reports_locks = set_callback != NULL;
   return set_callback != NULL;
 }
 

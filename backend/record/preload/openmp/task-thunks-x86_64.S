@@ -9,7 +9,6 @@ sonde_task_thunks:
   .cfi_startproc
   .set number, 0
 .rept SONDE_N_TASK_THUNKS
-  endbr64
   mov $number, %esi
   jmp sonde_run_task
   .p2align 4

@@ -36,3 +36,6 @@ void sonde_team_end_body(SondeFrame body);
 
 // Makes this function read as a task and not as a parallel region.
 void sonde_team_name_task(const void *body);
+
+// Through OMPT, so that the wrappers of its lock functions need not.
+__attribute__((visibility("hidden"))) extern bool sonde_runtime_reports_locks;
