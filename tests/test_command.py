@@ -109,7 +109,7 @@ def test_measurements_are_analysed_when_first_opened(trial: Trial) -> None:
 
 def test_read_only_run_is_analysed_into_the_cache(trial: Trial) -> None:
     record_small(trial, "--no-analyze")
-    trial.shell("chmod -R a-w run")
+    trial.shell("chmod -R a+rX-w run")
     done = trial.must(*AS_NOBODY, trial.command, "report", "run")
     trial.shell("chmod -R u+w run")
     assert "burn" in done.stdout and not (trial.run_folder / "meta.db").exists()

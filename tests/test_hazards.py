@@ -116,6 +116,7 @@ def test_preload_interface(prefix: Path, trial: Trial) -> None:
         pthread_rwlock_rdlock pthread_rwlock_wrlock
         execl execle execlp execv execve execveat execvp execvpe fexecve posix_spawn posix_spawnp
         system popen pthread_create thrd_create pthread_cancel sigaction sigaltstack syscall
+        prctl mlockall __gmon_start__
         sonde_hook_region_begin sonde_hook_region_end sonde_hook_set_sampling sonde_hook_gpu
         __cyg_profile_func_enter _mcount
         hpctoolkit_sampling_start hpctoolkit_sampling_start_ hpctoolkit_sampling_stop

@@ -58,10 +58,10 @@ int mkdir(const char *path, mode_t mode) {
   return has_fault("full") ? -1 : NEXT(mkdir)(path, mode);
 }
 
-ssize_t write(int fd, const void *data, size_t bytes) {
-  if (has_fault("crash") && leads_to(fd, ".samples") && lseek(fd, 0, SEEK_END) > 0)
+ssize_t pwrite64(int fd, const void *data, size_t bytes, off64_t offset) {
+  if (has_fault("crash") && leads_to(fd, ".samples") && offset > 0)
     abort();
-  return NEXT(write)(fd, data, bytes);
+  return NEXT(pwrite64)(fd, data, bytes, offset);
 }
 
 int close(int fd) {

@@ -68,6 +68,8 @@ static inline socklen_t sonde_settings_get_address(const SondeSettings *settings
 
 #define SONDE_CHANNEL_NAME "sonde" // Of its file in memory.
 
+#define SONDE_OWN_THREAD_NAME "sonde-helper"
+
 enum { SONDE_RING_WORDS = 1 << 19 };
 
 typedef struct {

@@ -7,13 +7,12 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #pragma weak sonde_hook_gpu
 
-enum { BUFFER_BYTES = 256 << 10, FLUSH_PERIOD_NS = 500000000, MOST_CALLBACKS = 4096 };
+enum { BUFFER_BYTES = 256 << 10, MOST_CALLBACKS = 4096 };
 
 typedef enum { IGNORED, LAUNCHES, WAITS, ENDS_CONTEXT } Role;
 
@@ -149,26 +148,11 @@ static void read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t val
 }
 
 // Each thread has a buffer of its own, which CUPTI would keep until it is full.
-static void *flush_now_and_then(void *unused) {
-  for (bool goes_on = true; goes_on;) {
-    nanosleep(&(struct timespec){0, FLUSH_PERIOD_NS}, NULL);
-    pthread_mutex_lock(&flushing);
-    if ((goes_on = !has_finished))
-      cupti.ActivityFlushAll(0);
-    pthread_mutex_unlock(&flushing);
-  }
-  return unused;
-}
-
-// It takes none of the program's signals.
-static void start_flushing(void) {
-  sigset_t all, inherited;
-  pthread_t thread;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &inherited);
-  if (pthread_create(&thread, NULL, flush_now_and_then, NULL) == 0)
-    pthread_detach(thread);
-  pthread_sigmask(SIG_SETMASK, &inherited, NULL);
+static void flush(void) {
+  pthread_mutex_lock(&flushing);
+  if (!has_finished)
+    cupti.ActivityFlushAll(0);
+  pthread_mutex_unlock(&flushing);
 }
 
 // A child of fork has none of CUPTI's threads, and would wait for them.
@@ -205,7 +189,7 @@ static bool start(void) {
         (roles[id] = find_role(name)))
       cupti.EnableCallback(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
-  start_flushing();
+  hooks.repeat(flush);
   return true;
 }
 

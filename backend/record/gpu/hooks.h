@@ -12,6 +12,8 @@ typedef struct {
   // From any thread. `name` is NULL for all but a kernel.
   void (*report)(SondeGpuOperation operation, const char *name);
   SondeGpuCounts *(*get_counts)(void); // A child of fork has its own.
+  // Calls `function` twice a second, in a thread that is none of the program's.
+  void (*repeat)(void (*function)(void));
 } SondeGpuHooks;
 
 // False where this process does not measure its GPU.

@@ -8,7 +8,7 @@ struct SondeStrays {
   GHashTable *measured; // By tid.
   GHashTable *threads;  // SondeOutsideThread, by tid.
   GHashTable *seen;     // The ids of the threads and children at the last search.
-  GHashTable *ending;   // Of threads that the preload has left.
+  GHashTable *ignored;  // Of threads that the preload has left, and of Sonde's own.
   guint64 first_sp;     // With which the process was last seen to have a channel.
   guint n_other_programs;
 };
@@ -21,7 +21,7 @@ SondeStrays *sonde_strays_new(SondeMeasuredImage *image, GHashTable *threads,
                         .measured = threads,
                         .threads = g_hash_table_new(NULL, NULL),
                         .seen = g_hash_table_new(NULL, NULL),
-                        .ending = g_hash_table_new(NULL, NULL)};
+                        .ignored = g_hash_table_new(NULL, NULL)};
   return self;
 }
 
@@ -38,7 +38,7 @@ void sonde_strays_free(SondeStrays *self) {
   g_hash_table_foreach_remove(self->threads, end_thread, self);
   g_hash_table_unref(self->threads);
   g_hash_table_unref(self->seen);
-  g_hash_table_unref(self->ending);
+  g_hash_table_unref(self->ignored);
   g_free(self);
 }
 
@@ -47,10 +47,15 @@ void sonde_strays_note_thread(SondeStrays *self, pid_t tid, gboolean has_ended) 
   if (g_hash_table_steal_extended(self->threads, key, NULL, &thread))
     end_thread(key, thread, self);
   if (has_ended)
-    g_hash_table_add(self->ending, key);
+    g_hash_table_add(self->ignored, key);
 }
 
 static void add_thread(SondeStrays *self, pid_t tid) {
+  g_autofree char *name = sonde_proc_dup_text(tid, "comm", NULL);
+  if (!g_strcmp0(name, SONDE_OWN_THREAD_NAME "\n")) {
+    g_hash_table_add(self->ignored, GINT_TO_POINTER(tid));
+    return;
+  }
   SondeOutsideThread *thread = sonde_outside_thread_new(self->image, self->measured, tid,
                                                         SONDE_THREAD_IS_STRAY, self->counts);
   if (thread)
@@ -87,7 +92,7 @@ gboolean sonde_strays_search(SondeStrays *self, GArray *children) {
     gpointer tid = GINT_TO_POINTER(g_array_index(tids, pid_t, i));
     g_hash_table_add(self->seen, tid);
     if (g_hash_table_contains(before, tid) && !g_hash_table_contains(self->measured, tid) &&
-        !g_hash_table_contains(self->ending, tid))
+        !g_hash_table_contains(self->ignored, tid))
       add_thread(self, GPOINTER_TO_INT(tid));
     sonde_proc_list_children(pid, GPOINTER_TO_INT(tid), found);
   }
@@ -97,7 +102,7 @@ gboolean sonde_strays_search(SondeStrays *self, GArray *children) {
     if (g_hash_table_contains(before, GINT_TO_POINTER(child)))
       g_array_append_val(children, child);
   }
-  g_hash_table_foreach_remove(self->ending, is_missing, self->seen);
+  g_hash_table_foreach_remove(self->ignored, is_missing, self->seen);
   self->n_other_programs = runs_other_program(self) ? self->n_other_programs + 1 : 0;
   return self->n_other_programs < 2;
 }

@@ -54,6 +54,7 @@ static uint32_t count_safe_overflows(void) {
 static void run_clock(SondeCpuTime *cpu, int64_t period_ns, uint32_t n_overflows) {
   SondeCounter clock =
       sonde_perf_event_task_clock(period_ns < LEAST_PERIOD_NS ? LEAST_PERIOD_NS : period_ns);
+  cpu->n_overflows_left = n_overflows;
   sonde_counter_stop(&cpu->clock);
   sonde_counter_start(&cpu->clock, &clock, cpu->tid, n_overflows);
 }
@@ -146,6 +147,8 @@ uint64_t sonde_cpu_time_settle(SondeCpuTime *cpu) {
 // The event also runs while a hypervisor has the processor, so the thread's clock bounds it.
 static int64_t take_overflows(SondeCpuTime *cpu, int64_t debt_ns) {
   SondeCounterProgress progress = sonde_counter_drain(&cpu->clock, NULL, NULL);
+  cpu->n_overflows_left =
+      progress.was_full ? 0 : cpu->n_overflows_left - (int64_t)progress.n_overflows;
   // A single overflow that is late was due in the kernel.
   if (!cpu->is_in_phase && progress.count > cpu->clock.counter.period * 2)
     return 0;
@@ -177,9 +180,10 @@ static SondeCpuWeight weigh_by_perf_clock(SondeCpuTime *cpu, int code, int64_t n
   else if (code == SI_TIMER && take_new_ticks(cpu).kernel_ns > 0)
     here_ns += owed_ns;
   else
-    kernel_ns = is_overdue || code == SI_QUEUE ? owed_ns : 0;
+    kernel_ns = is_overdue ? owed_ns : 0;
   cpu->billed_ns += here_ns + kernel_ns;
-  if (code == POLL_HUP)
+  // Its last signal may have gone to the C library's handler.
+  if (cpu->n_overflows_left <= 0)
     renew_clock(cpu, now_ns, here_ns || cpu->is_in_phase);
   return (SondeCpuWeight){here_ns, kernel_ns};
 }

@@ -17,10 +17,11 @@ typedef struct {
   int timer;
   bool has_timer;
   SondeRunningCounter clock;
-  bool is_in_phase;  // Otherwise the clock runs once, as far as the end of the period.
-  int64_t period_ns; // Of the samples.
-  int64_t start_ns;  // On the thread's clock.
-  int64_t billed_ns; // The reading of that clock up to which samples have paid.
+  int64_t n_overflows_left; // Before it stops.
+  bool is_in_phase;         // Otherwise the clock runs once, as far as the end of the period.
+  int64_t period_ns;        // Of the samples.
+  int64_t start_ns;         // On the thread's clock.
+  int64_t billed_ns;        // The reading of that clock up to which samples have paid.
   int64_t weighed_ns;
   // The ticks that had found the thread in user code and in the kernel, at the last reading.
   int64_t user_ns, kernel_ns;
@@ -48,5 +49,5 @@ typedef struct {
 
 // The weight of a sample taken now, when the thread's clock reads `now_ns`. It may be 0. `code` is
 // the signal's. SI_QUEUE is a moment that the thread has chosen, which is no sample of where its
-// time goes. POLL_HUP must not be left out.
+// time goes. POLL_HUP tells that the clock has stopped, and so is not to be left out.
 SondeCpuWeight sonde_cpu_time_weigh(SondeCpuTime *cpu, int code, int64_t now_ns);

@@ -2,6 +2,7 @@
 #include "counting/bookkeeper.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 static void launch(uint32_t correlation) {
   if (!sonde_process_has_ledger())
@@ -46,9 +47,33 @@ static void report(SondeGpuOperation operation, const char *name) {
     *slot = operation.name_key;
 }
 
+static void *run_repeatedly(void *function) {
+  enum { PERIOD_NS = 500000000 };
+  pthread_setname_np(pthread_self(), SONDE_OWN_THREAD_NAME);
+  for (uint64_t counted_ns = 0; sonde_process_has_ledger();) {
+    ((void (*)(void))function)();
+    uint64_t cpu_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    sonde_process.channel->overhead_ns += cpu_ns - counted_ns;
+    counted_ns = cpu_ns;
+    nanosleep(&(struct timespec){0, PERIOD_NS}, NULL);
+  }
+  return NULL;
+}
+
+// The thread takes none of the program's signals.
+static void repeat(void (*function)(void)) {
+  pthread_t thread;
+  sigset_t all, inherited;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &inherited);
+  if (SONDE_NEXT(pthread_create)(&thread, NULL, run_repeatedly, function) == 0)
+    pthread_detach(thread);
+  pthread_sigmask(SIG_SETMASK, &inherited, NULL);
+}
+
 bool sonde_hook_gpu(SondeGpuHooks *hooks) {
   if (!sonde_process_is_measured() || !sonde_process.settings.measures_gpu)
     return false;
-  *hooks = (SondeGpuHooks){launch, end_wait, report, get_counts};
+  *hooks = (SondeGpuHooks){launch, end_wait, report, get_counts, repeat};
   return true;
 }

@@ -380,7 +380,8 @@ void sonde_measured_process_finish(SondeMeasuredProcess *self) {
   if (self->image.n_shortened)
     sonde_measurement_writer_set_number(self->image.writer, "shortened_samples",
                                         self->image.n_shortened);
-  sonde_explain_kernel_row(self->image.writer, self->image.kernel_row_ns, self->image.cpu_ns);
+  if (self->image.recording->events->settings.ticks != SONDE_TICKS_ALL)
+    sonde_explain_kernel_row(self->image.writer, self->image.kernel_row_ns, self->image.cpu_ns);
   sonde_measurement_writer_set_number(self->image.writer, "end_ns",
                                       (gint64)sonde_clock_ns(CLOCK_MONOTONIC));
 }
