@@ -3,6 +3,7 @@ import os
 import pty
 import resource
 import signal
+import sys
 import time
 
 import pytest
@@ -107,8 +108,9 @@ def test_shell_sees_a_program_stop_itself(confined: Trial) -> None:
 
 
 def test_program_that_is_continued_alone(confined: Trial) -> None:
-    process = confined.start("bash", "-mc", f"'{confined.command}' record -o run sh -c "
-                             "'echo $$; kill -TSTP $$; echo resumed' & sleep 100")
+    as_job = "import subprocess, sys; subprocess.run(sys.argv[1:], process_group=0)"
+    process = confined.start(sys.executable, "-c", as_job, confined.command, "record", "-o", "run",
+                             "sh", "-c", "echo $$; kill -TSTP $$; echo resumed")
     assert process.stdout
     program = int(process.stdout.readline())
     time.sleep(0.3)

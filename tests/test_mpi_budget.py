@@ -50,7 +50,8 @@ def test_calls_that_never_return(trial: Trial, mpi: str) -> None:
     trial.build(f"mpicc.{mpi} -O2 -g @/counted/hang.c -o hang")
     trial.run(*launch(mpi, 2), trial.command, "record", "-o", "run", "./hang")
     receive, = (row for row in trial.rows("mpi") if row["function"] == "MPI_Recv")
-    assert receive["calls"] == "2" and float(receive["time"]) == pytest.approx(2, rel=0.25)
+    # A launcher that kills the recorders too leaves what they last wrote, twice a second.
+    assert receive["calls"] == "2" and 0.9 < float(receive["time"]) < 2.5
 
 
 @both
@@ -61,4 +62,5 @@ def test_long_calls_count_once(trial: Trial, mpi: str) -> None:
     assert sorted((row["function"], row["calls"]) for row in rows) == [
         ("MPI_Finalize", "2"), ("MPI_Init", "2"), ("MPI_Recv", "1"), ("MPI_Send", "1")]
     assert float(rows[0]["time"]) == pytest.approx(1.5, rel=0.1)
-    assert sum("Finalize" in row["name"].title() for row in trial.rows("top-down", "--depth", "3")) == 1
+    names = [row["name"] for row in trial.rows("top-down", "--depth", "3")]
+    assert [name for name in names if "finalize" in name.lower()] == ["MPI_Finalize"]

@@ -37,7 +37,7 @@ def test_without_privileges_or_perf_events(trial: Trial) -> None:
 def test_what_is_out_of_reach_is_still_counted(trial: Trial) -> None:
     trial.build(f"{CC} @/out-of-reach.c -o hidden")
     done = trial.record("./hidden", launcher=AS_NOBODY)
-    assert "of the CPU time has no samples" in done.stderr
+    assert "has no samples" not in done.stderr and trial.total() == pytest.approx(0.5, abs=0.06)
     assert cost(trial.rows("functions"), "<no call path>", WAIT) > 0.7
 
 

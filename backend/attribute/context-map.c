@@ -55,18 +55,12 @@ static guint32 get_file(SondeContextMap *self, const SondeRunModule *module, con
   return remember(self, path, id);
 }
 
-static const SondeCodeScope *get_outermost(const SondeCodeScope *scope) {
-  while (scope->parent)
-    scope = scope->parent;
-  return scope;
-}
-
 void sonde_context_map_name_task(SondeContextMap *self, const SondeRunModule *module,
                                  guint64 module_offset) {
   const SondeCodeLocation *location =
       module && module->structure ? sonde_structure_locate(module->structure, module_offset) : NULL;
   if (location)
-    g_hash_table_add(self->task_bodies, (gpointer)get_outermost(location->scope));
+    g_hash_table_add(self->task_bodies, (gpointer)sonde_code_scope_get_outermost(location->scope));
 }
 
 // NULL where the function's own name will do.
@@ -272,7 +266,7 @@ SondePathEnd sonde_context_map_extend(SondeContextMap *self, const SondePathEnd 
       module->structure ? sonde_structure_locate(module->structure, module_offset) : NULL;
   if (!location)
     return end;
-  const SondeCodeScope *outermost = get_outermost(location->scope);
+  const SondeCodeScope *outermost = sonde_code_scope_get_outermost(location->scope);
   if (path->is_entering) {
     end.context = add_entered(self, path, module, outermost);
     return end;

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "packing.h"
+#include "tail-calls.h"
 
 #include <glib/gi18n.h>
 
@@ -42,6 +43,7 @@ static GVariant *plan_leaves(const SondeSurvey *survey, SondeContextMap *map,
   const SondeRunPath *paths = sonde_interner_get_keys(survey->paths);
   g_autofree SondePathEnd *ends = g_new0(SondePathEnd, survey->loads->len);
   g_autofree SondeLeaf *leaves = g_new0(SondeLeaf, survey->loads->len);
+  g_autofree guint32 *tail_callers = sonde_find_tail_callers(survey);
   for (guint id = 1; id < survey->loads->len; id++)
     if (!paths[paths[id].parent].module &&
         paths[paths[id].parent].module_offset == SONDE_MARK_OPENMP_TASK)
@@ -50,8 +52,11 @@ static GVariant *plan_leaves(const SondeSurvey *survey, SondeContextMap *map,
   for (guint id = 1; id < survey->loads->len; id++) {
     const SondePathLoad *load = &g_array_index(survey->loads, SondePathLoad, id);
     SondeRunModule *module = survey->modules->pdata[paths[id].module];
-    ends[id] =
-        sonde_context_map_extend(map, &ends[paths[id].parent], module, paths[id].module_offset);
+    SondePathEnd caller = ends[paths[id].parent];
+    if (tail_callers[id])
+      caller =
+          sonde_context_map_extend(map, &caller, module, paths[tail_callers[id]].module_offset);
+    ends[id] = sonde_context_map_extend(map, &caller, module, paths[id].module_offset);
     if (!load->n_samples && !load->n_tallies)
       continue;
     leaves[id] = sonde_context_map_add_leaf(map, &ends[id], module, paths[id].module_offset);

@@ -78,7 +78,8 @@ static void explain_missing_meta(const char *folder, GError **error) {
   else if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
     format = _("“%s” is a file, and lies in no profile’s folder");
   else if (!g_file_test(folder, G_FILE_TEST_IS_EXECUTABLE))
-    format = _("You do not have permission to read “%s”");
+    format =
+        _("You do not have permission to read “%s”. Its owner can share it with “chmod -R go+rX”");
   g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, format, folder);
 }
 

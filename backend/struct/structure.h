@@ -71,6 +71,12 @@ void sonde_structure_request_listing(SondeStructure *structure, guint64 address)
 // Analyses several structures, in parallel. Only then may the functions below be called.
 gboolean sonde_structures_analyze(GPtrArray *structures, const SondeJob *job, GError **error);
 
+static inline const SondeCodeScope *sonde_code_scope_get_outermost(const SondeCodeScope *scope) {
+  while (scope->parent)
+    scope = scope->parent;
+  return scope;
+}
+
 // NULL for an address that was not requested.
 const SondeCodeLocation *sonde_structure_locate(const SondeStructure *structure, guint64 address);
 SondeBinaryState sonde_structure_get_state(const SondeStructure *structure);
