@@ -1,8 +1,6 @@
 """What counting calls costs: MPI, OpenMP, the heap beside heaptrack, and functions beside uftrace."""
-import json
 import re
 import shutil
-import statistics
 
 from measuring import HERE, MPIRUN, Command, Setting, heading, measure, row, run, spread
 from recording import record
@@ -14,25 +12,12 @@ def find_microseconds(command: Command) -> float:
     return float(found[1])
 
 
-def added(setting: Setting, what: str, launcher: Command, program: str) -> float:
+def added(setting: Setting, what: str, launcher: Command, program: str, *options: str) -> None:
     pairs = [(find_microseconds([*launcher, program]),
-              find_microseconds([*launcher, *record(setting, program)]))
+              find_microseconds([*launcher, *record(setting, *options, program)]))
              for _ in range(2 * setting.repeats + 1)]
     costs = [recorded - alone for alone, recorded in pairs]
     row(what, spread(costs, "µs"), f"the call alone: {spread([alone for alone, _ in pairs], 'µs')}")
-    return statistics.median(costs)
-
-
-def lammps(setting: Setting, call_us: float) -> None:
-    launcher = [*MPIRUN, "2"]
-    program: Command = ["lmp", "-log", "none", "-screen", "none", "-in", HERE / "liquid.lmp"]
-    ratios = setting.repeat(lambda: measure([*launcher, *record(setting, *program)])[0] /
-                            measure([*launcher, *program])[0])
-    info = json.loads(run([setting.sonde, "info", "run", "--format", "json"]))
-    totals = {metric["name"]: metric["total"] for metric in info["metrics"]}
-    share = totals["MPI calls"] * call_us / 1e6 / totals["CPU time"]
-    row("LAMMPS, 2 ranks: its MPI calls times that cost; elapsed time against none recorded",
-        f"{share:.2%}; {spread(ratios, 'times')}", "")
 
 
 def heap(setting: Setting) -> None:
@@ -61,13 +46,11 @@ def calls(setting: Setting, flag: str) -> None:
 
 def report(setting: Setting) -> None:
     heading("What", "Sonde", "Yardstick")
-    costs = []
     for name, mpi, launcher in (("Open MPI", "openmpi", MPIRUN),
                                 ("MPICH", "mpich", ["mpirun.mpich", "-np"])):
         run([f"mpicc.{mpi}", "-O2", "-g", HERE / "ping-pong.c", "-o", "ping-pong"])
-        costs.append(added(setting, f"Added to an MPI call, {name}", [*launcher, "2"], "./ping-pong"))
-    if shutil.which("lmp"):
-        lammps(setting, max(costs))
+        added(setting, f"Added to an MPI call by `-e mpi`, {name}", [*launcher, "2"], "./ping-pong",
+              "-e", "mpi")
     for name, compiler in ("libgomp", "gcc"), ("LLVM's runtime", "clang"):
         run([compiler, "-O2", "-g", "-fopenmp", HERE / "regions.c", "-o", "regions"])
         added(setting, f"Added to a parallel region, {name}", [], "./regions")

@@ -15,10 +15,11 @@ import large
 import recording
 import scale
 import shapes
+import slowdown
 from measuring import HERE, Setting
 
-PARTS = {"recording": recording.report, "counting": counting.report, "large": large.report,
-         "scale": scale.report, "shapes": shapes.report}
+PARTS = {"recording": recording.report, "slowdown": slowdown.report, "counting": counting.report,
+         "large": large.report, "scale": scale.report, "shapes": shapes.report}
 
 
 def main() -> None:

@@ -139,3 +139,10 @@ guint64 sonde_proc_read_cpu_ns(pid_t pid) {
   clockid_t clock;
   return clock_getcpuclockid(pid, &clock) == 0 ? sonde_clock_ns(clock) : 0;
 }
+
+pid_t sonde_proc_read_last_pid(void) {
+  g_autofree char *text = NULL;
+  const char *last =
+      g_file_get_contents("/proc/loadavg", &text, NULL, NULL) ? strrchr(text, ' ') : NULL;
+  return last ? (pid_t)g_ascii_strtoll(last, NULL, 10) : 0;
+}

@@ -64,5 +64,8 @@ gboolean sonde_proc_has_ended(pid_t pid);
 // Appends the processes that a thread has started, a pid_t each.
 void sonde_proc_list_children(pid_t pid, pid_t tid, GArray *children);
 
+// The id that was last given to a thread, or 0.
+pid_t sonde_proc_read_last_pid(void);
+
 // The CPU time of a whole process, its ended threads included, or 0 if it is gone.
 guint64 sonde_proc_read_cpu_ns(pid_t pid);

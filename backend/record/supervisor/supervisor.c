@@ -19,6 +19,9 @@ struct SondeSupervisor {
   SondeRecordResult *result;
   guint64 attached_ticks; // Processes that began before this are older than the recording.
   guint64 look_period_ns, next_look_ns, next_search_ns, next_flush_ns;
+  guint64 searched_ns, looked_cpu_ns;
+  pid_t last_pid;                       // The host's newest thread,
+  guint n_same_last_pids;               // and at how many searches in a row it was that.
   guint64 poll_period_ns, next_poll_ns; // The latter is 0 while nothing is measured from outside.
 };
 
@@ -207,12 +210,16 @@ static void look_at_process(gpointer, gpointer process, gpointer data) {
   sonde_measured_process_look_for_waits(process, ((SondeSupervisor *)data)->look_period_ns);
 }
 
-// With many threads the looks grow rarer, so that the supervisor stays a small load.
+// The looks grow rarer with many threads, and where the program leaves the caches cold, so that the
+// supervisor stays a small load. Its waking is most of what a look costs then.
 static void look_for_waits(SondeSupervisor *self, guint64 now_ns) {
-  enum { REST_TO_WORK_RATIO = 200, SMOOTHING = 16 };
+  enum { REST_TO_WORK_RATIO = 200, SMOOTHING = 16, MOST_WAKING_NS = 200000 };
   guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   g_hash_table_foreach(self->processes, look_at_process, self);
-  guint64 rest_ns = (sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_TO_WORK_RATIO;
+  guint64 end_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  guint64 other_ns = MIN(start_ns - self->looked_cpu_ns, MOST_WAKING_NS);
+  guint64 rest_ns = (end_ns - start_ns + other_ns) * REST_TO_WORK_RATIO;
+  self->looked_cpu_ns = end_ns;
   guint64 wanted_ns = self->recording.events->wait_period_ns;
   // A user who asks for a higher rate accepts its cost.
   rest_ns = rest_ns / 1000 * MIN(wanted_ns, DRAIN_PERIOD_NS) / (DRAIN_PERIOD_NS / 1000);
@@ -226,8 +233,23 @@ static void search_process(gpointer, gpointer process, gpointer children) {
   sonde_measured_process_search(process, children);
 }
 
+// While no thread starts on the host, all that a search could find is a new program.
+static gboolean is_search_due(SondeSupervisor *self, guint64 now_ns) {
+  enum { SEARCHES_TO_FIND = 3, QUIET_PERIOD_NS = 250000000 };
+  if (now_ns < self->next_search_ns)
+    return FALSE;
+  pid_t last_pid = sonde_proc_read_last_pid();
+  self->n_same_last_pids = last_pid == self->last_pid ? self->n_same_last_pids + 1 : 0;
+  self->last_pid = last_pid;
+  if (self->n_same_last_pids < SEARCHES_TO_FIND || now_ns > self->searched_ns + QUIET_PERIOD_NS)
+    return TRUE;
+  self->next_search_ns = now_ns + 2ull * DRAIN_PERIOD_NS;
+  return FALSE;
+}
+
 static void search_for_strays(SondeSupervisor *self, guint64 now_ns) {
   enum { REST_TO_WORK_RATIO = 300 };
+  self->searched_ns = now_ns;
   guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
   g_hash_table_foreach(self->processes, search_process, children);
@@ -248,7 +270,7 @@ guint64 sonde_supervisor_work(SondeSupervisor *self) {
     guint n_unwritten = self->ended->len;
     g_hash_table_foreach_steal(self->processes, drain_process, self);
     close_ended(self, n_unwritten);
-    if (now_ns >= self->next_search_ns)
+    if (is_search_due(self, now_ns))
       search_for_strays(self, now_ns);
     poll_from_outside(self, now_ns);
     sonde_stopper_serve(self->recording.stopper);
@@ -262,7 +284,7 @@ guint64 sonde_supervisor_work(SondeSupervisor *self) {
   }
   guint64 next_ns = self->next_poll_ns ? self->next_poll_ns : self->next_look_ns;
   now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
-  return MIN(MAX(next_ns, now_ns) - now_ns, DRAIN_PERIOD_NS * 3 / 2);
+  return MIN(MAX(next_ns, now_ns) - now_ns, 2ull * DRAIN_PERIOD_NS);
 }
 
 static gint64 to_ns(struct timeval time) {

@@ -114,8 +114,10 @@ static void account(SondeWaitWatch *self, const SondeTaskClocks *clocks, gint64 
     return;
   }
   self->new_clocks = *clocks;
-  guint32 node = find_node(self);
-  if (!node && !self->node && !(dispatched && has_blocked_again(self))) {
+  enum { READING_ERROR_NS = 20000 };
+  gboolean may_have_blocked = self->node || ABS(blocked_ns) > READING_ERROR_NS;
+  guint32 node = may_have_blocked ? find_node(self) : 0;
+  if (!node && !self->node && !(may_have_blocked && dispatched && has_blocked_again(self))) {
     self->unblocked_ns += blocked_ns;
     return;
   }
