@@ -146,6 +146,8 @@ typedef struct {
   uint64_t address; // Of its header.
 } SondeModuleMessage;
 
+enum { SONDE_SIGNAL_STACK_BYTES = 512 << 10 };
+
 typedef struct {
   uint32_t tid;
   uint16_t root_mark;
@@ -153,7 +155,7 @@ typedef struct {
   uint8_t follows_exec; // So the time on its clock went into loading the program.
   uint64_t time_ns;
   uint64_t cpu_ns; // At the beginning, the thread's clock. At the end, what no sample has taken.
-  uint64_t surroundings_address;
+  uint64_t surroundings_address, signal_stack_address;
   uint64_t serial; // From 1 in each channel, as a tid may come again.
 } SondeThreadMessage;
 

@@ -175,12 +175,16 @@ static SondeCpuWeight weigh_by_perf_clock(SondeCpuTime *cpu, int code, int64_t n
   int64_t here_ns = code == SI_QUEUE ? 0 : take_overflows(cpu, debt_ns), kernel_ns = 0;
   int64_t owed_ns = count_whole_periods(cpu, debt_ns - here_ns);
   bool is_overdue = owed_ns > MOST_OWED_PERIODS * (cpu->period_ns + (int64_t)sonde_process.tick_ns);
-  if (sonde_process.settings.ticks != SONDE_TICKS_ALL)
-    kernel_ns = owed_ns;
-  else if (code == SI_TIMER && take_new_ticks(cpu).kernel_ns > 0)
+  if (sonde_process.settings.ticks != SONDE_TICKS_ALL) {
+    // What the ticks have not seen in the kernel has passed while the clock stood still.
+    int64_t slack_ns = 2 * (cpu->period_ns + (int64_t)sonde_process.tick_ns);
+    kernel_ns = least(owed_ns, count_whole_periods(cpu, take_new_ticks(cpu).kernel_ns + slack_ns));
+    here_ns += code == SI_QUEUE ? 0 : owed_ns - kernel_ns;
+  } else if (code == SI_TIMER && take_new_ticks(cpu).kernel_ns > 0) {
     here_ns += owed_ns;
-  else
+  } else {
     kernel_ns = is_overdue ? owed_ns : 0;
+  }
   cpu->billed_ns += here_ns + kernel_ns;
   // Its last signal may have gone to the C library's handler.
   if (cpu->n_overflows_left <= 0)

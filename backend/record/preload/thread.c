@@ -50,6 +50,7 @@ static void announce(const SondeThread *thread, SondeMessageType type, uint64_t 
                                 .time_ns = sonde_clock_ns(CLOCK_MONOTONIC),
                                 .cpu_ns = cpu_ns,
                                 .surroundings_address = (uint64_t)&thread->surroundings,
+                                .signal_stack_address = (uint64_t)thread->stack,
                                 .serial = thread->serial};
   sonde_send(type, &message, sizeof message, NULL, 0);
 }

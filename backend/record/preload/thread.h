@@ -8,8 +8,6 @@
 #include "instrument.h"
 #include "openmp/team.h"
 
-enum { SONDE_SIGNAL_STACK_BYTES = 512 << 10 };
-
 typedef SondeFrame SondePath[SONDE_MAX_FRAMES + SONDE_MAX_SURROUNDING_FRAMES];
 
 // What the thread's last samples left for the next.

@@ -23,6 +23,7 @@ struct SondeKernelTime {
   SondeRingLosses losses;
   guint64 next_ns; // Of a sample that has been taken from the ring too early, or 0.
   guint32 next_node;
+  guint64 sampled_ns;
   gint64 unsampled_ns; // Reported, less sampled.
 };
 
@@ -48,7 +49,7 @@ static void emit_samples(SondeKernelTime *self, guint64 until_ns) {
     self->next_ns = self->next_node = 0;
     if (!self->ring || !sonde_stack_ring_take(self->ring, self->scratch, &sample))
       return;
-    self->next_ns = sample.time_ns;
+    self->next_ns = self->sampled_ns = sample.time_ns;
     self->next_node = self->sink->locate(self->data, &sample.copy);
   }
 }
@@ -66,9 +67,11 @@ void sonde_kernel_time_report(SondeKernelTime *self, guint64 time_ns, guint64 ke
   }
 }
 
-void sonde_kernel_time_catch_up(SondeKernelTime *self) {
+gboolean sonde_kernel_time_catch_up(SondeKernelTime *self) {
+  enum { QUIET_NS = 100000000 };
   if (!self->has_tried_ring)
     self->ring = sonde_stack_ring_new_for_kernel(self->tid, self->period_ns, &self->losses);
   self->has_tried_ring = TRUE;
   emit_samples(self, G_MAXUINT64);
+  return self->sampled_ns + QUIET_NS > sonde_clock_ns(CLOCK_MONOTONIC);
 }

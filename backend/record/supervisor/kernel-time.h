@@ -29,5 +29,5 @@ void sonde_kernel_time_free(SondeKernelTime *time);
 void sonde_kernel_time_report(SondeKernelTime *time, guint64 time_ns, guint64 kernel_ns);
 
 // Call once the thread's reports so far have been taken. The first call starts the perf event, so a
-// short thread is spared that.
-void sonde_kernel_time_catch_up(SondeKernelTime *time);
+// short thread is spared that. Returns whether samples are coming, for which the ring is small.
+gboolean sonde_kernel_time_catch_up(SondeKernelTime *time);

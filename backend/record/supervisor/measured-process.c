@@ -48,7 +48,8 @@ struct SondeMeasuredProcess {
   gpointer reader_states[G_N_ELEMENTS(readers)]; // These two last as long as the channel.
   SondeStrays *strays;
   gboolean is_confined; // The preload has said so, and stopped.
-  GHashTable *threads;  // By tid.
+  gboolean is_much_in_kernel;
+  GHashTable *threads; // By tid.
   guint64 looked_ns;
   guint64 looked_cpu_ns, looked_sampled_ns; // Its clock then, and what had been sampled.
   gboolean has_entered, is_outside, has_ended;
@@ -158,10 +159,11 @@ static void drain(SondeMeasuredProcess *self, gboolean is_over) {
   TELL_READERS(self, end_drain);
   if (self->image.recording->events->settings.ticks == SONDE_TICKS_ALL)
     return;
+  self->is_much_in_kernel = FALSE;
   GHashTableIter threads;
   g_hash_table_iter_init(&threads, self->threads);
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
-    sonde_measured_thread_catch_up(thread);
+    self->is_much_in_kernel |= sonde_measured_thread_catch_up(thread);
 }
 
 void sonde_measured_process_drain(SondeMeasuredProcess *self) {
@@ -311,6 +313,7 @@ void sonde_measured_process_search(SondeMeasuredProcess *self, GArray *children)
 
 gboolean sonde_measured_process_poll(SondeMeasuredProcess *self, SondeOutsidePoll *poll) {
   gboolean awaits = sonde_awaited_programs_find(self->awaited, poll->programs);
+  awaits |= self->is_much_in_kernel;
   note_missed_programs(self, FALSE);
   if (self->is_confined)
     leave_confined(self);

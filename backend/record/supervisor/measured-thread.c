@@ -8,7 +8,7 @@ struct SondeMeasuredThread {
   guint32 root_mark;
   pid_t tid;
   guint64 start_ns;
-  guint64 surroundings_address;
+  guint64 surroundings_address, signal_stack_address;
   gboolean was_at_work; // When it was last located.
   GArray *path;         // The nodes of its last sample, outermost first.
   guint32 last_cpu_node;
@@ -203,9 +203,11 @@ static void emit_wait(gpointer data, guint64 time_ns, guint64 weight_ns, guint32
 
 static guint32 locate_in_kernel(gpointer data, SondeStackCopy *copy) {
   SondeMeasuredThread *self = data;
-  return self->image->channel && !self->image->channel->paused && copy->registers.known
-             ? sonde_measured_thread_locate(self, &copy->registers, &copy->stack, &(bool){false})
-             : 0;
+  if (!self->image->channel || self->image->channel->paused || !copy->registers.known)
+    return 0;
+  return copy->stack.start - self->signal_stack_address < SONDE_SIGNAL_STACK_BYTES
+             ? sonde_measured_thread_locate_mark(self, SONDE_MARK_MEASURING)
+             : sonde_measured_thread_locate(self, &copy->registers, &copy->stack, &(bool){false});
 }
 
 static void watch_kernel_time(SondeMeasuredThread *self, pid_t tid) {
@@ -217,9 +219,8 @@ static void watch_kernel_time(SondeMeasuredThread *self, pid_t tid) {
                                          recording->kernel_sample, &sink, self);
 }
 
-void sonde_measured_thread_catch_up(SondeMeasuredThread *self) {
-  if (self->kernel)
-    sonde_kernel_time_catch_up(self->kernel);
+gboolean sonde_measured_thread_catch_up(SondeMeasuredThread *self) {
+  return self->kernel && sonde_kernel_time_catch_up(self->kernel);
 }
 
 void sonde_measured_thread_restart(SondeMeasuredThread *self, const SondeThreadMessage *message) {
@@ -227,6 +228,7 @@ void sonde_measured_thread_restart(SondeMeasuredThread *self, const SondeThreadM
   self->root_mark = message->root_mark == SONDE_MARK_MAIN_THREAD ? SONDE_MARK_MAIN_THREAD
                                                                  : SONDE_MARK_OTHER_THREAD;
   self->surroundings_address = message->surroundings_address;
+  self->signal_stack_address = message->signal_stack_address;
   sonde_measured_image_add_thread(self->image, message->serial, self->index);
   g_array_set_size(self->path, 0);
   if (message->follows_exec && message->cpu_ns > self->cpu_ns && !message->is_paused)

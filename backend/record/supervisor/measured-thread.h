@@ -41,7 +41,7 @@ guint32 sonde_measured_thread_locate_row(const SondeMeasuredThread *thread, cons
 
 // NULL between `stop_watching` and `restart`.
 // Call after each drain of the channel.
-void sonde_measured_thread_catch_up(SondeMeasuredThread *thread);
+gboolean sonde_measured_thread_catch_up(SondeMeasuredThread *thread);
 
 SondeWaitWatch *sonde_measured_thread_get_watch(SondeMeasuredThread *thread);
 void sonde_measured_thread_stop_watching(SondeMeasuredThread *thread, guint64 time_ns);
