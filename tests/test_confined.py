@@ -36,7 +36,8 @@ def test_mlockall(confined: Trial) -> None:
     limit = ["prlimit", "--memlock=8388608", *AS_NOBODY]
     if confined.run(*limit, "./confined", "mlockall").returncode:
         pytest.skip("8 MB of memory cannot be locked here")
-    confined.check_facts(confined.record("./confined", "mlockall", launcher=limit).stdout, tolerance=0.15)
+    done = confined.record("./confined", "mlockall", launcher=limit)
+    confined.check_facts(done.stdout, tolerance=0.15)
 
 
 def test_limit_on_address_space(confined: Trial) -> None:
@@ -122,7 +123,8 @@ def test_program_that_is_continued_alone(confined: Trial) -> None:
 def test_run_is_private_until_it_is_shared(trial: Trial) -> None:
     need_root()
     trial.shell("mkdir -m 700 private; cp @/burn.h private; cp @/truth.c .; cd private; "
-                f"cp burn.h ..; sed -i 's|\"burn.h|\"private/burn.h|' ../truth.c; cd ..; {CC} truth.c -o app")
+                f"cp burn.h ..; sed -i 's|\"burn.h|\"private/burn.h|' ../truth.c; cd ..; "
+                f"{CC} truth.c -o app")
     trial.record("./app", "password", launcher=["sh", "-c", 'umask 022; exec "$@"', "sh"])
     assert trial.run(*AS_NOBODY, "grep", "-r", "password", "run").stdout == ""
     assert "chmod" in trial.run(*AS_NOBODY, trial.command, "report", "run").stderr

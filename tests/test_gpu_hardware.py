@@ -66,15 +66,16 @@ def test_a_killed_program_keeps_its_work(host: Trial) -> None:
     host.check_counts(done.stdout, ["GPU operations"])
 
 
-def test_overhead_is_reported(host: Trial) -> None:
-    """The figures are printed, and not judged."""
-    build_work(host)
-    for name, words in ("alone", []), ("sampled", [host.command, "record"]), (
-            "with -e gpu", [host.command, "record", "-e", "gpu"]):
+def test_overhead(host: Trial) -> None:
+    def time_launch(*words: str) -> float:
         outputs = [host.must(*words, "./gpu-work", "100000").stdout for _ in range(3)]
-        times = sorted(float(without_facts(output)[0].split()[0]) for output in outputs)
-        assert times[0] > 0
-        print(f"A launch takes {times[1]} us ({times[0]} to {times[2]}) {name}")
+        return min(float(without_facts(output)[0].split()[0]) for output in outputs)
+
+    build_work(host)
+    alone, sampled = time_launch(), time_launch(str(host.command), "record")
+    measured = time_launch(str(host.command), "record", "-e", "gpu")
+    print(f"A launch takes {alone} us alone, {sampled} us sampled, and {measured} us with -e gpu")
+    assert 0 < sampled < 1.25 * alone and measured < alone + 10
 
 
 def test_pytorch_agrees_with_its_own_profiler(host: Trial) -> None:

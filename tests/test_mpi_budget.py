@@ -20,10 +20,12 @@ def test_estimates_are_close_and_say_so(trial: Trial, mpi: str) -> None:
         assert cost(rows, function, f"{metric} (I)") == pytest.approx(
             expected, rel=0 if is_exact else 0.08), (function, metric)
     info = trial.info()
-    assert {metric["name"] for metric in info["metrics"] if metric["estimated"]} == {"MPI time", *COUNTS}
+    estimated = {metric["name"] for metric in info["metrics"] if metric["estimated"]}
+    assert estimated == {"MPI time", *COUNTS}
     assert "estimates" in info["notes"][0]
-    assert "≈\u00a0MPI calls (I)" in trial.sonde("report", "run", "-v", "top-down", "-m", "MPI calls").stdout
-    assert all("≈" in line for line in trial.sonde("report", "run", "-v", "mpi").stdout.splitlines()[1:4])
+    tree, table = (trial.sonde("report", "run", "-v", view).stdout for view in ("top-down", "mpi"))
+    assert "≈\u00a0MPI time (I)" in tree
+    assert all("≈" in line for line in table.splitlines()[1:4])
     in_mpi = cost(rows, "nonblocking") - cost(rows, "nonblocking", "CPU time (E)")
     assert cost(rows, "nonblocking", "MPI time (I)") > 0.6 * in_mpi
 

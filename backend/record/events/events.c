@@ -16,9 +16,8 @@ enum { SETS_CPU_RATE = 1, SETS_WAIT_RATE = 2 };
 // One of Sonde's own events: a clock, or a setting of the preload's.
 typedef struct {
   const char *name, *description; // Those without the second are other spellings.
-  guint rates;
   gsize setting;
-  guint8 value;
+  guint8 value, rates;
   gboolean (*check)(GError **error); // Whether this machine has what it needs.
 } OwnEvent;
 
@@ -34,10 +33,10 @@ static const OwnEvent own_events[] = {
     {"calls", N_("Exact call counts, of code built with -finstrument-functions or -pg"),
      SETS(counts_calls, TRUE)},
     {"gpu", N_("CUDA’s kernels, copies and synchronisation, and the GPU’s idle time"),
-     SETS(measures_gpu, TRUE), sonde_gpu_check},
+     SETS(measures_gpu, TRUE), .check = sonde_gpu_check},
     {"mpi=off", SETS(mpi, SONDE_MPI_OFF)},
-    {"gpu=nvidia", SETS(measures_gpu, TRUE), sonde_gpu_check},
-    {"gpu=cuda", SETS(measures_gpu, TRUE), sonde_gpu_check},
+    {"gpu=nvidia", SETS(measures_gpu, TRUE), .check = sonde_gpu_check},
+    {"gpu=cuda", SETS(measures_gpu, TRUE), .check = sonde_gpu_check},
     {"MEMLEAK", SETS(counts_heap, TRUE)},
     {"CPUTIME", .rates = SETS_CPU_RATE},
     {"REALTIME", .rates = SETS_CPU_RATE | SETS_WAIT_RATE},

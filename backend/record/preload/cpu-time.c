@@ -138,7 +138,8 @@ uint64_t sonde_cpu_time_settle(SondeCpuTime *cpu) {
   if (cpu->clock.page)
     return count_whole_periods(cpu, now_ns - cpu->billed_ns);
   _Atomic int64_t *shared = &sonde_process.ended_threads_debt_ns;
-  int64_t debt_ns = *shared += now_ns - cpu->start_ns - cpu->weighed_ns;
+  int64_t own_ns = now_ns - cpu->start_ns - cpu->weighed_ns;
+  int64_t debt_ns = atomic_fetch_add(shared, own_ns) + own_ns;
   return cpu->weighed_ns && debt_ns > 0 && atomic_compare_exchange_strong(shared, &debt_ns, 0)
              ? debt_ns
              : 0;

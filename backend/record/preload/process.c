@@ -54,7 +54,7 @@ static void wake(bool paused) {
   int program_errno = errno;
   SondeSignalMask mask = sonde_signals_block();
   if (sonde_process.is_dormant) {
-    sonde_process.is_dormant = sonde_new_pages_are_locked = false;
+    sonde_new_pages_are_locked = sonde_process.is_dormant = false;
     if (sonde_process.parents_channel)
       munmap(sonde_process.parents_channel, sonde_channel_measure(sonde_process.capacity));
     sonde_process.parents_channel = NULL;

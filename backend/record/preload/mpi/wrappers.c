@@ -91,8 +91,8 @@ static SondeWord pass_on_counted(const Wrapped *wrapped, SondeCall base,
   call.is_large = wrapped->is_large;
   call.may_be_bypassed = call.touches_messages = false;
   call.open_call = thread ? thread->open_call : &unread;
-  call.group = call.awaited.group = call.awaited.number = call.awaited.n_peers = call.arguments[0] =
-      0;
+  call.group = call.arguments[0] = 0;
+  call.awaited.group = call.awaited.number = call.awaited.n_peers = 0;
   memcpy(call.arguments + 1, arguments, SONDE_MAX_ARGUMENTS * sizeof *arguments);
   SondeNest *nest = thread ? &thread->nest : &(SondeNest){0};
   SondeNest outer = sonde_nest_enter(nest, base.origin.record);
