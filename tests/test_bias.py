@@ -18,7 +18,8 @@ def record(trial: Trial, way: str, *launcher: str, is_crowded: bool = False) -> 
 
 
 @pytest.mark.parametrize("way, is_crowded", [
-    ("in-step", False), ("short-threads", False), ("short-threads", True), ("signals", True)])
+    ("in-step", False), ("fast-in-step", False), ("ping-pong", False),
+    ("short-threads", False), ("short-threads", True), ("signals", True)])
 def test_own_clock(trial: Trial, way: str, is_crowded: bool) -> None:
     trial.need_perf_events()
     trial.check_facts(record(trial, way, is_crowded=is_crowded), tolerance=0.25)

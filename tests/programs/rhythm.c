@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static double seconds[2];
@@ -19,16 +20,36 @@ NOINLINE static void second(double length) {
   seconds[1] += burn(length);
 }
 
-// It wakes once in each tick of a kernel with 250 Hz, and four times in one of 1,000.
-static void wake_in_step(void) {
-  enum { PERIOD_NS = 1000000, SECOND_NS = 1000000000 };
+// Its period divides that of the scheduler's tick.
+static void wake_in_step(long period_ns) {
+  enum { SECOND_NS = 1000000000 };
+  prctl(PR_SET_TIMERSLACK, 1);
   long next_ns = (long)(seconds_on(CLOCK_MONOTONIC) * 1e9);
-  for (int i = 0; i < 2500; i++) {
-    first(3e-4);
-    second(3e-4);
-    next_ns += PERIOD_NS;
+  for (int i = 0; i < 2500000000 / period_ns; i++) {
+    first(3e-10 * (double)period_ns);
+    second(3e-10 * (double)period_ns);
+    next_ns += period_ns;
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
                     &(struct timespec){next_ns / SECOND_NS, next_ns % SECOND_NS}, NULL);
+  }
+}
+
+static void *echo(void *pipes) {
+  const int *ends = pipes;
+  for (char byte; read(ends[0], &byte, 1) == 1 && burn(4e-5) && write(ends[3], &byte, 1) == 1;)
+    continue;
+  return NULL;
+}
+
+static void play_ping_pong(void) {
+  static int ends[4];
+  pthread_t thread;
+  char byte = 0;
+  if (pipe(ends) || pipe(ends + 2) || pthread_create(&thread, NULL, echo, ends))
+    return;
+  for (int i = 0; i < 25000 && write(ends[1], &byte, 1) == 1 && read(ends[2], &byte, 1) == 1; i++) {
+    first(2e-5);
+    second(4e-5);
   }
 }
 
@@ -75,7 +96,11 @@ static void take_signals(void) {
 int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
   if (!strcmp(name, "in-step"))
-    wake_in_step();
+    wake_in_step(1000000);
+  if (!strcmp(name, "fast-in-step"))
+    wake_in_step(125000);
+  if (!strcmp(name, "ping-pong"))
+    play_ping_pong();
   if (!strcmp(name, "yields"))
     yield_often();
   if (!strcmp(name, "short-threads"))

@@ -3,7 +3,6 @@
 
 #include "../format/measurement.h"
 
-enum { SONDE_USUAL_PERIOD_NS = 4000000 };
 enum { SONDE_METRIC_CPU, SONDE_METRIC_WAIT };
 
 typedef struct {

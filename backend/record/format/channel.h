@@ -70,6 +70,7 @@ static inline socklen_t sonde_settings_get_address(const SondeSettings *settings
 
 #define SONDE_OWN_THREAD_NAME "sonde-helper"
 
+enum { SONDE_USUAL_PERIOD_NS = 4000000 }; // Of the samples of CPU time.
 enum { SONDE_RING_WORDS = 1 << 19 };
 
 typedef struct {

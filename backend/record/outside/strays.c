@@ -83,7 +83,7 @@ static gboolean runs_other_program(SondeStrays *self) {
   return FALSE;
 }
 
-gboolean sonde_strays_search(SondeStrays *self, GArray *children) {
+static void search_threads(SondeStrays *self, GArray *children) {
   pid_t pid = self->image->pid;
   g_autoptr(GArray) tids = sonde_proc_list(pid), found = g_array_new(FALSE, FALSE, sizeof(pid_t));
   g_autoptr(GHashTable) before = g_steal_pointer(&self->seen);
@@ -103,6 +103,11 @@ gboolean sonde_strays_search(SondeStrays *self, GArray *children) {
       g_array_append_val(children, child);
   }
   g_hash_table_foreach_remove(self->ignored, is_missing, self->seen);
+}
+
+gboolean sonde_strays_search(SondeStrays *self, GArray *children) {
+  if (children)
+    search_threads(self, children);
   self->n_other_programs = runs_other_program(self) ? self->n_other_programs + 1 : 0;
   return self->n_other_programs < 2;
 }

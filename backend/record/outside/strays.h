@@ -16,7 +16,7 @@ void sonde_strays_note_thread(SondeStrays *strays, pid_t tid, gboolean has_ended
 
 // Call just after a drain of the channel. What two searches in a row have seen has had its time to
 // announce itself. Appends such children to `children`, and returns FALSE once that holds for
-// another program in this process.
+// another program in this process. Without `children`, it looks for that alone.
 gboolean sonde_strays_search(SondeStrays *strays, GArray *children);
 
 // Samples the threads. Returns whether any has run.

@@ -105,8 +105,8 @@ void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid) {
   int64_t now_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
   *cpu = (SondeCpuTime){.tid = tid, .period_ns = draw_period(), .start_ns = now_ns};
   take_new_ticks(cpu);
-  cpu->checked_ns = now_ns;
-  cpu->checked_ticks_ns = cpu->user_ns + cpu->kernel_ns;
+  cpu->reviewed =
+      (SondeCpuReading){read_clock(CLOCK_MONOTONIC), now_ns, cpu->user_ns + cpu->kernel_ns};
   cpu->timer = start_timer(tid, sonde_process.settings.cpu_period_ns);
   cpu->has_timer = cpu->timer >= 0;
   // Each moment of even the shortest thread is then as likely to be sampled as any other.
@@ -193,19 +193,6 @@ static SondeCpuWeight weigh_by_perf_clock(SondeCpuTime *cpu, int code, int64_t n
   return (SondeCpuWeight){here_ns, kernel_ns};
 }
 
-// Ticks that fall on a thread at random add up to its clock.
-static void check_for_lock(SondeCpuTime *cpu, int64_t now_ns) {
-  enum { TICKS_IN_CHECK = 200 };
-  int64_t passed_ns = now_ns - cpu->checked_ns;
-  if (passed_ns < TICKS_IN_CHECK * (int64_t)sonde_process.tick_ns)
-    return;
-  int64_t ticks_ns = read_clock(ALL_TICKS_CLOCK);
-  bool is_locked = llabs(ticks_ns - cpu->checked_ticks_ns - passed_ns) > passed_ns / 5;
-  sonde_process.channel->locked_threads += is_locked;
-  cpu->checked_ns = is_locked ? INT64_MAX : now_ns;
-  cpu->checked_ticks_ns = ticks_ns;
-}
-
 // The ticks tell the shares, and the clock the amount.
 static SondeCpuWeight weigh_by_ticks(SondeCpuTime *cpu, int code, int64_t now_ns) {
   int64_t debt_ns = now_ns - cpu->billed_ns, tick_ns = (int64_t)sonde_process.tick_ns;
@@ -216,7 +203,6 @@ static SondeCpuWeight weigh_by_ticks(SondeCpuTime *cpu, int code, int64_t now_ns
     cpu->billed_ns += least(ticks.kernel_ns, debt_ns);
     return (SondeCpuWeight){.kernel_ns = least(ticks.kernel_ns, debt_ns)};
   }
-  check_for_lock(cpu, now_ns);
   cpu->billed_ns = now_ns;
   if (!cpu->weighed_ns && debt_ns < tick_ns)
     debt_ns = tick_ns;
@@ -227,9 +213,40 @@ static SondeCpuWeight weigh_by_ticks(SondeCpuTime *cpu, int code, int64_t now_ns
   return (SondeCpuWeight){debt_ns - kernel_ns, kernel_ns};
 }
 
+// The kernel stops and starts a perf event's timer at each switch of threads, which can take
+// microseconds. So a thread that blocks very often goes by the ticks, as long as they fall on it at
+// random: then they add up to its clock, and do not find it running every time.
+static void review_clock(SondeCpuTime *cpu, int64_t now_ns) {
+  enum { TICKS_IN_REVIEW = 200, SHORT_TURN_NS = 200000 };
+  const SondeCpuReading before = cpu->reviewed;
+  int64_t run_ns = now_ns - before.run_ns;
+  if (run_ns < TICKS_IN_REVIEW * (int64_t)sonde_process.tick_ns || !cpu->has_timer)
+    return;
+  struct rusage use = {0};
+  getrusage(RUSAGE_THREAD, &use);
+  cpu->reviewed = (SondeCpuReading){read_clock(CLOCK_MONOTONIC), now_ns,
+                                    read_clock(ALL_TICKS_CLOCK), use.ru_nvcsw};
+  int64_t passed_ns = cpu->reviewed.time_ns - before.time_ns;
+  int64_t ticks_ns = cpu->reviewed.ticks_ns - before.ticks_ns;
+  bool is_locked = llabs(ticks_ns - run_ns) > run_ns / 5;
+  if (!cpu->clock.page && !cpu->prefers_ticks) {
+    sonde_process.channel->locked_threads += is_locked && !cpu->was_locked;
+    cpu->was_locked |= is_locked;
+    return;
+  }
+  cpu->prefers_ticks = (use.ru_nvcsw - before.n_blockings) * SHORT_TURN_NS > passed_ns &&
+                       !is_locked && ticks_ns < passed_ns / 10 * 9 &&
+                       sonde_process.settings.cpu_period_ns >= SONDE_USUAL_PERIOD_NS;
+  if (cpu->prefers_ticks)
+    sonde_counter_stop(&cpu->clock);
+  else if (!cpu->clock.page)
+    renew_clock(cpu, now_ns, false);
+}
+
 SondeCpuWeight sonde_cpu_time_weigh(SondeCpuTime *cpu, int code, int64_t now_ns) {
   SondeCpuWeight weight =
       (cpu->clock.page ? weigh_by_perf_clock : weigh_by_ticks)(cpu, code, now_ns);
+  review_clock(cpu, now_ns);
   cpu->weighed_ns += (int64_t)(weight.here_ns + weight.kernel_ns);
   return weight;
 }

@@ -11,6 +11,10 @@
 
 #include "counter.h"
 
+typedef struct {
+  int64_t time_ns, run_ns, ticks_ns, n_blockings;
+} SondeCpuReading;
+
 // All zero is stopped.
 typedef struct {
   pid_t tid;
@@ -25,7 +29,8 @@ typedef struct {
   int64_t weighed_ns;
   // The ticks that had found the thread in user code and in the kernel, at the last reading.
   int64_t user_ns, kernel_ns;
-  int64_t checked_ns, checked_ticks_ns; // When they were last compared with the clock.
+  SondeCpuReading reviewed; // When they were last compared with the clock.
+  bool was_locked, prefers_ticks;
 } SondeCpuTime;
 
 void sonde_cpu_time_start(SondeCpuTime *cpu, pid_t tid);

@@ -27,7 +27,7 @@ gboolean sonde_measured_process_is_outside(const SondeMeasuredProcess *process);
 gboolean sonde_measured_process_poll(SondeMeasuredProcess *process, SondeOutsidePoll *poll);
 
 // Call just after a drain. Looks for what the preload has not entered, and appends a pid_t for each
-// child that has had its time to send a channel.
+// child that has had its time to send a channel. Without `children`, only for another program.
 void sonde_measured_process_search(SondeMeasuredProcess *process, GArray *children);
 
 // Whether a poll has found that it has ended, though its parent may not have collected it.

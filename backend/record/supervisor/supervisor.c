@@ -19,7 +19,7 @@ struct SondeSupervisor {
   SondeRecordResult *result;
   guint64 attached_ticks; // Processes that began before this are older than the recording.
   guint64 look_period_ns, next_look_ns, next_search_ns, next_flush_ns;
-  guint64 searched_ns, looked_cpu_ns;
+  guint64 listed_ns, looked_cpu_ns;
   pid_t last_pid;                       // The host's newest thread,
   guint n_same_last_pids;               // and at how many searches in a row it was that.
   guint64 poll_period_ns, next_poll_ns; // The latter is 0 while nothing is measured from outside.
@@ -233,29 +233,28 @@ static void search_process(gpointer, gpointer process, gpointer children) {
   sonde_measured_process_search(process, children);
 }
 
-// While no thread starts on the host, all that a search could find is a new program.
-static gboolean is_search_due(SondeSupervisor *self, guint64 now_ns) {
-  enum { SEARCHES_TO_FIND = 3, QUIET_PERIOD_NS = 250000000 };
-  if (now_ns < self->next_search_ns)
-    return FALSE;
+// While no thread starts on the host, all that a search could find is another program.
+static gboolean may_have_new_threads(SondeSupervisor *self, guint64 now_ns) {
+  enum { SEARCHES_TO_FIND = 3 };
   pid_t last_pid = sonde_proc_read_last_pid();
   self->n_same_last_pids = last_pid == self->last_pid ? self->n_same_last_pids + 1 : 0;
   self->last_pid = last_pid;
-  if (self->n_same_last_pids < SEARCHES_TO_FIND || now_ns > self->searched_ns + QUIET_PERIOD_NS)
-    return TRUE;
-  self->next_search_ns = now_ns + 2ull * DRAIN_PERIOD_NS;
-  return FALSE;
+  if (self->n_same_last_pids >= SEARCHES_TO_FIND && now_ns < self->listed_ns + FLUSH_PERIOD_NS)
+    return FALSE;
+  self->listed_ns = now_ns;
+  return TRUE;
 }
 
 static void search_for_strays(SondeSupervisor *self, guint64 now_ns) {
   enum { REST_TO_WORK_RATIO = 300 };
-  self->searched_ns = now_ns;
   guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
-  g_hash_table_foreach(self->processes, search_process, children);
+  gboolean lists = may_have_new_threads(self, now_ns);
+  g_hash_table_foreach(self->processes, search_process, lists ? children : NULL);
   guint64 rest_ns = (sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_TO_WORK_RATIO;
   adopt_unknown(self, children, SONDE_THREAD_IS_STRAY);
-  self->next_search_ns = now_ns + CLAMP(rest_ns, DRAIN_PERIOD_NS / 2, 2ull * FLUSH_PERIOD_NS);
+  guint64 least_ns = lists ? DRAIN_PERIOD_NS / 2 : 3 * DRAIN_PERIOD_NS;
+  self->next_search_ns = now_ns + CLAMP(rest_ns, least_ns, 2ull * FLUSH_PERIOD_NS);
 }
 
 static void flush_process(gpointer, gpointer process, gpointer) {
@@ -270,7 +269,7 @@ guint64 sonde_supervisor_work(SondeSupervisor *self) {
     guint n_unwritten = self->ended->len;
     g_hash_table_foreach_steal(self->processes, drain_process, self);
     close_ended(self, n_unwritten);
-    if (is_search_due(self, now_ns))
+    if (now_ns >= self->next_search_ns)
       search_for_strays(self, now_ns);
     poll_from_outside(self, now_ns);
     sonde_stopper_serve(self->recording.stopper);
