@@ -1,5 +1,6 @@
 // So many small messages that their latency, and not their bytes, takes the time.
 #include "../rule.h"
+#include "query/wording.h"
 
 void sonde_rule_tiny_messages(SondeInquiry *self) {
   enum { TINY_BYTES = 512, LEAST_RATE = 2000 };
@@ -23,6 +24,9 @@ void sonde_rule_tiny_messages(SondeInquiry *self) {
   double count = sonde_evidence_add_up(evidence, counts), at_call,
          seconds = spent / evidence->n_ranks;
   guint32 call = sonde_find_dearest_call(evidence, counts, &at_call);
+  g_autofree char *how_many = g_strconcat(
+      sonde_facts_get_number(evidence->facts, "estimated_mpi_calls") > 0 ? SONDE_ESTIMATE_SIGN : "",
+      sonde_inquiry_spell(self, count, ""), NULL);
   if (call && count >= LEAST_RATE * evidence->elapsed * evidence->n_ranks &&
       sonde_inquiry_matters(self, seconds))
     sonde_inquiry_report(self,
@@ -31,8 +35,7 @@ void sonde_rule_tiny_messages(SondeInquiry *self) {
                                           "one message, or use a collective."),
                                         seconds, .call = call},
                          _("%s messages carry only %s each on average. %s sends %s of them."),
-                         sonde_inquiry_spell(self, count, ""),
-                         sonde_inquiry_spell(self, bytes / count, "B"),
+                         how_many, sonde_inquiry_spell(self, bytes / count, "B"),
                          sonde_inquiry_name_caller(self, call),
                          sonde_inquiry_spell(self, at_call / count, SONDE_SHARE_UNIT));
 }
