@@ -339,19 +339,21 @@ static void read_clock(SondeMeasuredProcess *self) {
   }
 }
 
-void sonde_measured_process_look_for_waits(SondeMeasuredProcess *self, guint64 interval_ns) {
+gboolean sonde_measured_process_look_for_waits(SondeMeasuredProcess *self, guint64 interval_ns) {
+  gboolean has_found = FALSE;
   const SondeChannel *channel = self->image.channel;
   GHashTableIter threads;
   g_hash_table_iter_init(&threads, self->threads);
   for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
     if (sonde_measured_thread_get_watch(thread))
-      sonde_wait_watch_look(sonde_measured_thread_get_watch(thread), interval_ns,
-                            channel && channel->paused);
+      has_found |= sonde_wait_watch_look(sonde_measured_thread_get_watch(thread), interval_ns,
+                                         channel && channel->paused);
   guint64 now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
   if (channel)
     sonde_charge_blocked_culprits(&self->image, self->threads, self->looked_ns, now_ns);
   self->looked_ns = now_ns;
   read_clock(self);
+  return has_found;
 }
 
 gboolean sonde_measured_process_flush(SondeMeasuredProcess *self) {

@@ -34,7 +34,8 @@ void sonde_measured_process_search(SondeMeasuredProcess *process, GArray *childr
 gboolean sonde_measured_process_has_ended(const SondeMeasuredProcess *process);
 
 void sonde_measured_process_drain(SondeMeasuredProcess *process);
-void sonde_measured_process_look_for_waits(SondeMeasuredProcess *process, guint64 interval_ns);
+// Returns whether it has found a new one.
+gboolean sonde_measured_process_look_for_waits(SondeMeasuredProcess *process, guint64 interval_ns);
 
 // Returns FALSE while there is something that could not be written.
 gboolean sonde_measured_process_flush(SondeMeasuredProcess *process);

@@ -19,7 +19,7 @@ struct SondeSupervisor {
   SondeRecordResult *result;
   guint64 attached_ticks; // Processes that began before this are older than the recording.
   guint64 look_period_ns, next_look_ns, next_search_ns, next_flush_ns;
-  guint64 listed_ns, looked_cpu_ns;
+  guint64 listed_ns, found_wait_ns, looked_cpu_ns;
   pid_t last_pid;                       // The host's newest thread,
   guint n_same_last_pids;               // and at how many searches in a row it was that.
   guint64 poll_period_ns, next_poll_ns; // The latter is 0 while nothing is measured from outside.
@@ -206,19 +206,21 @@ static void poll_from_outside(SondeSupervisor *self, guint64 now_ns) {
   self->next_poll_ns = is_wanted || found->len ? now_ns + vary(self->poll_period_ns) : 0;
 }
 
-static void look_at_process(gpointer, gpointer process, gpointer data) {
-  sonde_measured_process_look_for_waits(process, ((SondeSupervisor *)data)->look_period_ns);
-}
-
-// The looks grow rarer with many threads, and where the program leaves the caches cold, so that the
-// supervisor stays a small load. Its waking is most of what a look costs then.
+// With many threads the looks grow rarer, so that the supervisor stays a small load. Its waking
+// counts too while no thread begins a wait, as there may then be no processor to spare.
 static void look_for_waits(SondeSupervisor *self, guint64 now_ns) {
   enum { REST_TO_WORK_RATIO = 200, SMOOTHING = 16, MOST_WAKING_NS = 200000 };
   guint64 start_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  g_hash_table_foreach(self->processes, look_at_process, self);
+  GHashTableIter processes;
+  g_hash_table_iter_init(&processes, self->processes);
+  for (gpointer process; g_hash_table_iter_next(&processes, NULL, &process);)
+    if (sonde_measured_process_look_for_waits(process, self->look_period_ns))
+      self->found_wait_ns = now_ns;
   guint64 end_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  guint64 other_ns = MIN(start_ns - self->looked_cpu_ns, MOST_WAKING_NS);
-  guint64 rest_ns = (end_ns - start_ns + other_ns) * REST_TO_WORK_RATIO;
+  guint64 waking_ns = now_ns > self->found_wait_ns + FLUSH_PERIOD_NS / 2
+                          ? MIN(start_ns - self->looked_cpu_ns, MOST_WAKING_NS)
+                          : 0;
+  guint64 rest_ns = (end_ns - start_ns + waking_ns) * REST_TO_WORK_RATIO;
   self->looked_cpu_ns = end_ns;
   guint64 wanted_ns = self->recording.events->wait_period_ns;
   // A user who asks for a higher rate accepts its cost.

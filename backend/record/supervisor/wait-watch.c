@@ -129,10 +129,11 @@ static void account(SondeWaitWatch *self, const SondeTaskClocks *clocks, gint64 
     begin_wait(self, node, passed_ns);
 }
 
-void sonde_wait_watch_look(SondeWaitWatch *self, guint64 interval_ns, gboolean paused) {
+gboolean sonde_wait_watch_look(SondeWaitWatch *self, guint64 interval_ns, gboolean paused) {
   SondeTaskClocks clocks;
   if (!sonde_proc_read_clocks(&self->clocks_file, &clocks))
-    return;
+    return FALSE;
+  gboolean has_had_turn = clocks.n_dispatches != self->clocks.n_dispatches;
   gint64 now_ns = (gint64)sonde_clock_ns(CLOCK_MONOTONIC);
   self->interval_ns = (gint64)interval_ns;
   self->earlier_debt_ns = self->debt_ns;
@@ -145,6 +146,7 @@ void sonde_wait_watch_look(SondeWaitWatch *self, guint64 interval_ns, gboolean p
   self->time_ns = now_ns;
   self->clocks = clocks;
   self->has_looked = TRUE;
+  return self->node && has_had_turn;
 }
 
 void sonde_wait_watch_note_running(SondeWaitWatch *self, guint64 time_ns, guint64 cpu_ns) {

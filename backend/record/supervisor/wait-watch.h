@@ -23,7 +23,8 @@ SondeWaitWatch *sonde_wait_watch_new(pid_t pid, pid_t tid, guint64 time_ns, guin
 void sonde_wait_watch_end(SondeWaitWatch *watch, guint64 time_ns);
 
 // `interval_ns` is the usual time between two looks. While `paused`, waiting is not counted.
-void sonde_wait_watch_look(SondeWaitWatch *watch, guint64 interval_ns, gboolean paused);
+// Returns whether it has found a new wait.
+gboolean sonde_wait_watch_look(SondeWaitWatch *watch, guint64 interval_ns, gboolean paused);
 
 // During a look: whether the thread has not run since it began.
 gboolean sonde_wait_watch_has_stood_still(SondeWaitWatch *watch);

@@ -76,7 +76,7 @@ NOINLINE static void tasks(void) {
 NOINLINE static void critical(void) {
 #pragma omp parallel num_threads(2)
   {
-    for (int step = 0; step < 10; step++) {
+    for (int step = 0; step < 30; step++) {
       double arrival = unqueued_seconds();
       n_locked_out++;
 #pragma omp critical
