@@ -27,8 +27,9 @@ def try_hazard(machine: Machine, trial: Trial, name: str, *options: str, paranoi
 
 @pytest.mark.parametrize("name", HAZARDS)
 def test_hazard(machine: Machine, trial: Trial, name: str) -> None:
-    # A sample in the kernel has only the top of the stack, and a deep one grows slowly here.
-    try_hazard(machine, trial, name, paranoia=USUAL if name == "deep-stack.c" else OPEN)
+    # A sample in the kernel has only the top of one stack.
+    needs_more = name in ("deep-stack.c", "signal-handlers.c", "tiny-alternate-stack.c")
+    try_hazard(machine, trial, name, paranoia=USUAL if needs_more else OPEN)
 
 
 @pytest.mark.parametrize("events, paranoia", [

@@ -62,7 +62,8 @@ def test_program_that_cannot_load_the_preload(trial: Trial) -> None:
     assert "sampled from outside" in done.stderr and cost(trial.rows("functions"), "burn") > 0.2
     for number, script in enumerate(["./old; echo $?", "exec env ./old"]):
         done = trial.sonde("record", "-o", f"child-{number}", "sh", "-c", script)
-        assert "“./old” ran unmeasured: it runs on a C library that is too old" in done.stderr
+        rows = trial.sonde("report", f"child-{number}", "-v", "functions", "--format", "csv").stdout
+        assert ",burn," in rows and "unmeasured" not in done.stderr
         assert done.stdout.count("truth") == 5 and "GLIBC" not in done.stderr
     done = trial.sonde("record", "-o", "counted", "-e", "io", "./old")
     assert done.stdout.count("truth") == 5 and "runs unmeasured" in done.stderr

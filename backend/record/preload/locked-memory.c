@@ -37,8 +37,8 @@ static Range find_own_range(uint64_t address) {
     consider(&lowest, address, (uint64_t)thread - getpagesize(), getpagesize() + sizeof *thread);
   SondeMemory memory = sonde_own_memory_open();
   SondeImage image;
-  for (const struct link_map *map = sonde_rules_list_modules(); map; map = map->l_next)
-    if (map->l_addr != _r_debug.r_ldbase && sonde_image_read(&image, &memory, map->l_addr))
+  for (const struct link_map *map = NULL; (map = sonde_rules_next_module(map));)
+    if (sonde_image_read(&image, &memory, map->l_addr))
       consider(&lowest, address, image.start, image.end - image.start);
   return lowest;
 }

@@ -8,5 +8,5 @@ typedef struct {
   __typeof__(&sonde_rule_find) find;
 } SondeRulesModule;
 
-// In the preload: the modules of that namespace.
-const struct link_map *sonde_rules_list_modules(void);
+// In the preload: the module of that namespace after `map`, or for NULL the first.
+const struct link_map *sonde_rules_next_module(const struct link_map *map);

@@ -16,8 +16,12 @@
 static const SondeRulesModule *module;
 static struct link_map *first_module;
 
-const struct link_map *sonde_rules_list_modules(void) {
-  return first_module;
+// The namespace also lists the program's own loader, which up to glibc 2.34 has no address there.
+const struct link_map *sonde_rules_next_module(const struct link_map *map) {
+  do
+    map = map ? map->l_next : first_module;
+  while (map && (!map->l_addr || map->l_addr == _r_debug.r_ldbase));
+  return map;
 }
 
 // Each mapping slows a fork, and neighbours that have the same rights become one. So a module of
@@ -41,9 +45,8 @@ bool sonde_rules_set_up(void) {
     module = handle ? dlsym(handle, "sonde_rules_module") : NULL;
     if (!module || dlinfo(handle, RTLD_DI_LINKMAP, &first_module) != 0)
       dlerror();
-    for (const struct link_map *map = first_module; map; map = map->l_next)
-      if (map->l_addr != _r_debug.r_ldbase)
-        join_mappings(map);
+    for (const struct link_map *map = NULL; (map = sonde_rules_next_module(map));)
+      join_mappings(map);
   }
   return module && module->set_up();
 }
