@@ -25,6 +25,7 @@ struct SondeKernelTime {
   guint32 next_node;
   guint64 sampled_ns;
   gint64 unsampled_ns; // Reported, less sampled.
+  gint64 n_excess;     // Samples beyond what has been reported. As many of the next do not count.
 };
 
 SondeKernelTime *sonde_kernel_time_new(pid_t tid, guint64 period_ns, guint64 *scratch,
@@ -42,7 +43,9 @@ void sonde_kernel_time_free(SondeKernelTime *self) {
 
 static void emit_samples(SondeKernelTime *self, guint64 until_ns) {
   for (SondeRingSample sample; self->next_ns <= until_ns;) {
-    if (self->next_node) {
+    if (self->next_node && self->n_excess > 0) {
+      self->n_excess--;
+    } else if (self->next_node) {
       self->sink->emit(self->data, self->next_ns, self->period_ns, self->next_node);
       self->unsampled_ns -= (gint64)self->period_ns;
     }
@@ -59,6 +62,7 @@ void sonde_kernel_time_report(SondeKernelTime *self, guint64 time_ns, guint64 ke
   enum { DOUBTFUL_SAMPLES = 4 };
   emit_samples(self, time_ns);
   self->unsampled_ns += (gint64)kernel_ns;
+  self->n_excess = -self->unsampled_ns / (gint64)self->period_ns;
   gint64 sure_ns =
       self->unsampled_ns - (self->ring ? DOUBTFUL_SAMPLES * (gint64)self->period_ns : 0);
   if (sure_ns > 0) {
