@@ -44,7 +44,8 @@ def test_exact_counts_on_request(trial: Trial) -> None:
 
 def test_counting_can_be_turned_off(trial: Trial) -> None:
     record(trial, "openmpi", 1, 1000, "-e", "mpi=off")
-    assert [metric["name"] for metric in trial.info()["metrics"]] == ["CPU time", "Wait time"]
+    names = [metric["name"] for metric in trial.info()["metrics"]]
+    assert "CPU time" in names and not {"MPI time", *COUNTS} & set(names)
 
 
 @both

@@ -22,7 +22,9 @@ def machine(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Machine]:
 def try_hazard(machine: Machine, trial: Trial, name: str, *options: str, paranoia: int = USUAL) -> None:
     program = f"./{build_hazard(trial, name, TOOLS, '-DSECONDS=3').name}"
     alone = machine.run(trial, program)
-    judge_hazard(trial, name, alone, machine.record(trial, *options, program, paranoia=paranoia))
+    recorded = machine.record(trial, *options, program, paranoia=paranoia)
+    measuring = cost(trial.rows("functions"), "<measuring>")
+    judge_hazard(trial, name, alone, recorded, measuring / trial.total() if measuring else 0)
 
 
 @pytest.mark.parametrize("name", HAZARDS)

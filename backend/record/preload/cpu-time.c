@@ -129,6 +129,12 @@ static int64_t count_whole_periods(const SondeCpuTime *cpu, int64_t ns) {
   return ns < 0 ? 0 : ns - ns % cpu->period_ns;
 }
 
+uint64_t sonde_cpu_time_take_rest(SondeCpuTime *cpu) {
+  int64_t rest_ns = count_whole_periods(cpu, read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu->billed_ns);
+  cpu->billed_ns += rest_ns;
+  return rest_ns;
+}
+
 // A busy processor changes threads at its ticks, so a thread often ends before the next, and the
 // samples of short ones fall short of their clocks. One that has a sample makes up for the others.
 uint64_t sonde_cpu_time_settle(SondeCpuTime *cpu) {
@@ -136,7 +142,7 @@ uint64_t sonde_cpu_time_settle(SondeCpuTime *cpu) {
   if (sonde_process.channel->paused)
     return 0;
   if (cpu->clock.page)
-    return count_whole_periods(cpu, now_ns - cpu->billed_ns);
+    return sonde_cpu_time_take_rest(cpu);
   _Atomic int64_t *shared = &sonde_process.ended_threads_debt_ns;
   int64_t own_ns = now_ns - cpu->start_ns - cpu->weighed_ns;
   int64_t debt_ns = atomic_fetch_add(shared, own_ns) + own_ns;

@@ -47,6 +47,9 @@ void sonde_cpu_time_stop(SondeCpuTime *cpu);
 // As the thread ends: the time that its last sample should get on top of its own.
 uint64_t sonde_cpu_time_settle(SondeCpuTime *cpu);
 
+// The whole periods that no sample has taken. They count as taken.
+uint64_t sonde_cpu_time_take_rest(SondeCpuTime *cpu);
+
 typedef struct {
   uint64_t here_ns;
   uint64_t kernel_ns; // Spent in the kernel since the last sample, from places unknown.

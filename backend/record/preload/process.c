@@ -121,6 +121,7 @@ __attribute__((constructor)) void sonde_process_start(void) {
 }
 
 __attribute__((destructor)) static void end_process(void) {
+  sonde_sample_end_rest();
   sonde_sample_collect();
 }
 

@@ -227,6 +227,24 @@ void sonde_sample_take(void *data) {
   rest_after(&thread->history, now_ns);
 }
 
+void sonde_sample_end_rest(void) {
+  SondeThread *thread = sonde_thread;
+  uint64_t now_ns = sonde_clock_ns(CLOCK_MONOTONIC);
+  if (!thread || now_ns >= thread->history.rest_until_ns || !sonde_process.channel ||
+      sonde_process.channel->paused || !sonde_process_is_measured())
+    return;
+  SondeSignalMask mask = sonde_signals_block();
+  const SondeSampleHistory *history = &thread->history;
+  SondeSampleMessage message = {.tid = thread->tid,
+                                .event = SONDE_EVENT_CPU,
+                                .time_ns = now_ns,
+                                .cpu_ns = sonde_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
+  if (history->n_sent)
+    send_sample(thread, message, sonde_cpu_time_take_rest(&thread->cpu),
+                thread->paths[history->sent], history->n_sent);
+  sonde_signals_restore(mask);
+}
+
 // A child of vfork or clone has this thread's memory, but none of its counters.
 void sonde_sample_collect(void) {
   const SondeThread *thread = sonde_thread;

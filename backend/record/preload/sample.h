@@ -27,3 +27,6 @@ static inline void sonde_sample_collect_copies(const SondeThread *thread) {
       return;
     }
 }
+
+// As the process ends: the samples that this thread has been skipping go to its last call path.
+void sonde_sample_end_rest(void);
