@@ -26,7 +26,8 @@ def judge_hazard(trial: Trial, name: str, alone: Done, recorded: Done, own_share
     assert "disturbed" not in alone.stderr + recorded.stderr
     assert recorded.returncode == alone.returncode
     assert without_facts(recorded.stdout) == without_facts(alone.stdout)
-    trial.check_facts(recorded.stdout, tolerance=own_share + (0.25 if name == "short-threads.c" else 0.1))
+    tolerance = 0.25 if name == "short-threads.c" else 0.1
+    trial.check_facts(recorded.stdout, tolerance=tolerance + own_share)
     if name not in WITH_PARTIAL_STACKS:
         assert cost(trial.rows("top-down", "--depth", "1"), "<partial call paths>") < 0.02
 
