@@ -44,11 +44,13 @@ static int64_t draw_period(void) {
 }
 
 // The signals of a thread that blocks them pile up, and at the user's limit a fatal one is sent.
-static uint32_t count_safe_overflows(void) {
-  enum { SHARE = 64, MOST = 1024 };
+// And a period may happen to be a multiple of the program's, so none is kept for long.
+static uint32_t count_safe_overflows(int64_t period_ns) {
+  enum { SHARE = 64, LONGEST_NS = 500000000, FEW = 16, MOST = 1024 };
   struct rlimit limit = {0};
   getrlimit(RLIMIT_SIGPENDING, &limit);
-  return limit.rlim_cur / SHARE < MOST ? limit.rlim_cur / SHARE + 1 : MOST;
+  uint64_t most = least(LONGEST_NS / period_ns + FEW, MOST);
+  return limit.rlim_cur / SHARE < most ? limit.rlim_cur / SHARE + 1 : most;
 }
 
 static void run_clock(SondeCpuTime *cpu, int64_t period_ns, uint32_t n_overflows) {
@@ -169,7 +171,7 @@ static void renew_clock(SondeCpuTime *cpu, int64_t now_ns, bool is_in_phase) {
   if (is_in_phase) {
     cpu->is_in_phase = true;
     cpu->period_ns = draw_period();
-    run_clock(cpu, cpu->period_ns, count_safe_overflows());
+    run_clock(cpu, cpu->period_ns, count_safe_overflows(cpu->period_ns));
   } else {
     seek_phase(cpu, now_ns);
   }
